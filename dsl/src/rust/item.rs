@@ -100,7 +100,7 @@ impl Emitter<'_> {
             #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
             pub struct #name(#handle);
             #[doc(hidden)]
-            #[allow(clippy::all)]
+            #[allow(non_upper_case_globals, clippy::all)]
             pub static #table: #def = #def { name: #full_name, params: &[#(#params),*], syntax: #syntax, #particular };
             #[allow(missing_docs, clippy::all)]
             impl #name {

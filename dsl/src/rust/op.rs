@@ -47,7 +47,7 @@ impl Emitter<'_> {
                 const WRAP: fn(__o::Op) -> Self = Self;
             }
             #[doc(hidden)]
-            #[allow(clippy::all)]
+            #[allow(non_upper_case_globals, clippy::all)]
             pub static #table: __o::OpDef = #def;
             #[allow(missing_docs, clippy::all)]
             impl #name {

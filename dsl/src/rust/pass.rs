@@ -45,6 +45,7 @@ impl Emitter<'_> {
             #[non_exhaustive]
             pub struct #name { #(#fields),* }
             #[doc(hidden)]
+            #[allow(non_upper_case_globals, clippy::all)]
             pub static #table: __o::PassDef = __o::PassDef {
                 flag: #flag,
                 doc: #text,

@@ -1,5 +1,4 @@
 //! A dialect that a build script expands, in place of a macro.
-#![allow(non_upper_case_globals, reason = "the table of an op is named after it")]
 
 include!(concat!(env!("OUT_DIR"), "/clock.rs"));
 
