@@ -39,7 +39,7 @@ pub use context::{
 pub use diagnostic::{Diagnostic, Result, Severity, nearest};
 pub use module::{CallGraph, FuncId, Member, Module, Reference};
 pub use opsmith_macros::{include_ops, ops};
-pub use pass::{FunctionPass, ModulePass, PassContext};
+pub use pass::{FunctionPass, ModulePass, PassContext, Remark};
 pub use registry::Registry;
 pub use tensor::Tensor;
 

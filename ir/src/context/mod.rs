@@ -12,6 +12,7 @@ mod float;
 mod intern;
 mod loc;
 mod string;
+mod traced;
 mod types;
 
 pub use attr::{Attr, AttrKind};

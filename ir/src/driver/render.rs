@@ -4,12 +4,10 @@ use std::cell::OnceCell;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
-use crate::{Attr, AttrKind, DebugLoc, Diagnostic, Loc, Severity, Str};
+use crate::{Diagnostic, Loc, Severity, Str};
 
 /// How many bytes of a line are shown before and after the place that a message points at.
 const SHOWN: (usize, usize) = (50, 80);
-/// How many parts of a debug location are searched for the user's own code.
-const MAX_FRAMES: usize = 1000;
 
 /// An input that messages quote.
 pub(super) struct Source<'a> {
@@ -59,10 +57,9 @@ impl<'a> Source<'a> {
                 group = group.element(Snippet::source(text).line_start(line).annotation(marked));
             }
         }
-        let traced = loc.debug.and_then(traced_line).filter(|&(file, _)| file != self.name);
-        group.elements(
-            traced.map(|(file, line)| Level::NOTE.message(format!("traced from {file}, line {line}"))),
-        )
+        let name = loc.traced_name().map(|name| format!(", as {name:?}")).unwrap_or_default();
+        let traced = loc.traced_line().map(|(file, line)| format!("traced from {file}, line {line}{name}"));
+        group.elements(traced.map(|traced| Level::NOTE.message(traced)))
     }
 
     fn line(&self, number: usize) -> Option<&'a [u8]> {
@@ -87,21 +84,4 @@ fn excerpt(line: &[u8], at: usize) -> (String, usize) {
     let dots = |cut: bool| if cut { "..." } else { "" };
     let head = format!("{}{}", dots(start > 0), String::from_utf8_lossy(&line[start..at]));
     (format!("{head}{}{}", String::from_utf8_lossy(&line[at..end]), dots(end < line.len())), head.len())
-}
-
-/// The innermost file and line of a location that is outside installed libraries, or else the innermost.
-fn traced_line(location: Attr) -> Option<(Str, u32)> {
-    let (mut pending, mut frames) = (vec![location], Vec::new());
-    for _ in 0..MAX_FRAMES {
-        let Some(AttrKind::Location(location)) = pending.pop().map(Attr::kind) else { break };
-        match location {
-            DebugLoc::Unknown => {}
-            DebugLoc::File { file, line, .. } => frames.push((*file, *line)),
-            DebugLoc::Name { child, .. } => pending.extend(child),
-            DebugLoc::CallSite { callee, caller } => pending.extend([caller, callee]),
-            DebugLoc::Fused { locations, .. } => pending.extend(locations.iter().rev()),
-        }
-    }
-    let is_installed = |file: Str| file.contains("site-packages") || file.contains("dist-packages");
-    frames.iter().find(|(file, _)| !is_installed(*file)).or(frames.first()).copied()
 }

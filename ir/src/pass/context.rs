@@ -1,17 +1,35 @@
 use std::sync::{Mutex, PoisonError};
 
+use super::Remark;
 use crate::{Attrs, Diagnostic, Registry};
 
 /// What a pass sees besides its module or function.
 pub struct PassContext<'a> {
     registry: &'a Registry,
     module_attrs: &'a Attrs,
-    reports: Mutex<Vec<Diagnostic>>,
+    explains: bool,
+    reports: Mutex<Reports>,
+}
+
+/// All that a pass has said.
+#[derive(Default)]
+pub(super) struct Reports {
+    pub(super) diagnostics: Vec<Diagnostic>,
+    pub(super) remarks: Vec<Remark>,
+}
+
+impl Extend<Reports> for Reports {
+    fn extend<I: IntoIterator<Item = Reports>>(&mut self, others: I) {
+        for other in others {
+            self.diagnostics.extend(other.diagnostics);
+            self.remarks.extend(other.remarks);
+        }
+    }
 }
 
 impl<'a> PassContext<'a> {
-    pub(crate) fn new(registry: &'a Registry, module_attrs: &'a Attrs) -> Self {
-        Self { registry, module_attrs, reports: Mutex::default() }
+    pub(crate) fn new(registry: &'a Registry, module_attrs: &'a Attrs, explains: bool) -> Self {
+        Self { registry, module_attrs, explains, reports: Mutex::default() }
     }
 
     /// The dialects and passes of the running tool.
@@ -24,12 +42,25 @@ impl<'a> PassContext<'a> {
         self.module_attrs
     }
 
-    /// Reports a warning or remark, or one of several errors. An error fails the pass when it ends.
+    /// Reports a warning, or one of several errors. An error fails the pass when it ends.
     pub fn report(&self, diagnostic: Diagnostic) {
-        self.reports.lock().unwrap_or_else(PoisonError::into_inner).push(diagnostic);
+        self.reports.lock().unwrap_or_else(PoisonError::into_inner).diagnostics.push(diagnostic);
     }
 
-    pub(crate) fn into_reports(self) -> Vec<Diagnostic> {
+    /// Whether remarks are wanted. Ask before any work that only they need.
+    pub fn explains(&self) -> bool {
+        self.explains
+    }
+
+    /// Records the reason for a decision. `make` is called only if remarks are wanted, as with `--explain`.
+    pub fn remark(&self, make: impl FnOnce() -> Remark) {
+        if self.explains {
+            let remark = make();
+            self.reports.lock().unwrap_or_else(PoisonError::into_inner).remarks.push(remark);
+        }
+    }
+
+    pub(super) fn into_reports(self) -> Reports {
         self.reports.into_inner().unwrap_or_else(PoisonError::into_inner)
     }
 }

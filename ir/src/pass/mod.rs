@@ -7,6 +7,7 @@ mod conditions;
 mod context;
 mod def;
 mod pipeline;
+mod remark;
 mod run;
 mod syntax;
 
@@ -15,4 +16,5 @@ pub use def::{
     Condition, FunctionPass, ModulePass, OptionDef, OptionValue, Options, PassDef, PassKind, Step,
 };
 pub use pipeline::{Pipeline, PipelineError};
+pub use remark::{Link, Remark};
 pub use run::{Observer, Outcome};

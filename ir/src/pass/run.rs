@@ -1,10 +1,11 @@
 //! Running a pipeline.
 
 use super::conditions::{check_ensures, check_requires};
+use super::context::Reports;
 use super::pipeline::{Instance, Stage};
-use super::{FunctionPass, PassContext, PassDef, Pipeline};
+use super::{FunctionPass, PassContext, PassDef, Pipeline, Remark};
 use crate::verify::verify;
-use crate::{Attrs, Body, Diagnostic, Loc, Module, Registry, Result, Severity};
+use crate::{Body, Diagnostic, Loc, Module, Registry, Result, Severity};
 
 /// Watches each pass of a run. An error from it fails the run. `()` watches nothing.
 pub trait Observer {
@@ -17,6 +18,14 @@ pub trait Observer {
     fn after(&mut self, _pass: &'static PassDef, _module: &Module) -> Result {
         Ok(())
     }
+
+    /// Whether passes are to record the reasons for their decisions.
+    fn wants_remarks(&self) -> bool {
+        false
+    }
+
+    /// Called with what a pass has remarked, if anything, even if it has failed.
+    fn remarked(&mut self, _pass: &'static PassDef, _remarks: &[Remark]) {}
 }
 
 impl Observer for () {}
@@ -30,6 +39,15 @@ impl<Outer: Observer, Inner: Observer> Observer for (Outer, Inner) {
     fn after(&mut self, pass: &'static PassDef, module: &Module) -> Result {
         self.1.after(pass, module).and_then(|()| self.0.after(pass, module))
     }
+
+    fn wants_remarks(&self) -> bool {
+        self.0.wants_remarks() || self.1.wants_remarks()
+    }
+
+    fn remarked(&mut self, pass: &'static PassDef, remarks: &[Remark]) {
+        self.1.remarked(pass, remarks);
+        self.0.remarked(pass, remarks);
+    }
 }
 
 impl<T: Observer + ?Sized> Observer for &mut T {
@@ -39,6 +57,14 @@ impl<T: Observer + ?Sized> Observer for &mut T {
 
     fn after(&mut self, pass: &'static PassDef, module: &Module) -> Result {
         (**self).after(pass, module)
+    }
+
+    fn wants_remarks(&self) -> bool {
+        (**self).wants_remarks()
+    }
+
+    fn remarked(&mut self, pass: &'static PassDef, remarks: &[Remark]) {
+        (**self).remarked(pass, remarks);
     }
 }
 
@@ -96,7 +122,11 @@ impl Run<'_> {
         let ready =
             check_requires(pass, module, self.registry).and_then(|()| self.observer.before(pass, module));
         self.record(ready.err())?;
-        self.record(instance.run(module, self.registry))?;
+        let reports = instance.run(module, self.registry, self.observer.wants_remarks());
+        if !reports.remarks.is_empty() {
+            self.observer.remarked(pass, &reports.remarks);
+        }
+        self.record(reports.diagnostics)?;
         let blame = |error: Diagnostic| {
             error.with_note(Loc::default(), format!("the module was valid until `-{}` ran", pass.flag))
         };
@@ -115,39 +145,37 @@ impl Run<'_> {
 }
 
 impl Instance {
-    fn run(&self, module: &mut Module, registry: &Registry) -> Vec<Diagnostic> {
+    fn run(&self, module: &mut Module, registry: &Registry, explains: bool) -> Reports {
         let attrs = module.attrs().clone();
+        let context = || PassContext::new(registry, &attrs, explains);
         match self {
-            Self::Module(pass) => reports(registry, &attrs, |cx| pass.run(module, cx)),
-            Self::Functions(pass) => on_functions(&**pass, module, registry, &attrs),
+            Self::Module(pass) => reports(context(), |cx| pass.run(module, cx)),
+            Self::Functions(pass) => on_functions(&**pass, module, context),
             Self::Everything(pass) => {
-                let mut all = on_functions(&**pass, module, registry, &attrs);
-                all.extend(reports(registry, &attrs, |cx| pass.run(module.globals_mut(), cx)));
-                all.extend(module.modules_mut().flat_map(|nested| self.run(nested, registry)));
+                let mut all = on_functions(&**pass, module, context);
+                all.extend([reports(context(), |cx| pass.run(module.globals_mut(), cx))]);
+                all.extend(module.modules_mut().map(|nested| self.run(nested, registry, explains)));
                 all
             }
         }
     }
 }
 
-fn on_functions(
+fn on_functions<'a>(
     pass: &dyn FunctionPass,
     module: &mut Module,
-    registry: &Registry,
-    attrs: &Attrs,
-) -> Vec<Diagnostic> {
-    let run = |ir: &mut Body| reports(registry, attrs, |cx| pass.run(ir, cx));
-    let each = module.map_functions(|_, ir| if ir.is_declaration() { Vec::new() } else { run(ir) });
-    each.into_iter().flatten().collect()
+    context: impl Fn() -> PassContext<'a> + Sync,
+) -> Reports {
+    let run = |ir: &mut Body| reports(context(), |cx| pass.run(ir, cx));
+    let mut all = Reports::default();
+    all.extend(module.map_functions(|_, ir| if ir.is_declaration() { Reports::default() } else { run(ir) }));
+    all
 }
 
 /// What `job` reports, then the error that it returns.
-fn reports(
-    registry: &Registry,
-    attrs: &Attrs,
-    job: impl FnOnce(&PassContext<'_>) -> Result,
-) -> Vec<Diagnostic> {
-    let cx = PassContext::new(registry, attrs);
+fn reports(cx: PassContext<'_>, job: impl FnOnce(&PassContext<'_>) -> Result) -> Reports {
     let error = job(&cx).err();
-    cx.into_reports().into_iter().chain(error).collect()
+    let mut reports = cx.into_reports();
+    reports.diagnostics.extend(error);
+    reports
 }
