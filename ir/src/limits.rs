@@ -1,5 +1,8 @@
 //! The sizes past which input is refused, so that no input can exhaust the stack or the memory.
 
+/// How many bytes the command reads.
+pub const MAX_INPUT_BYTES: u64 = 2 << 30;
+
 /// How deep regions, types, attributes and locations may nest in MLIR text, all counted together.
 ///
 /// Reading, printing and most walks recurse. The driver gives its threads the stack for this depth.

@@ -55,10 +55,13 @@ pub fn transcript(registry: &Registry, flags: &str, name: &str, input: &[u8]) ->
     let words = shlex::split(flags).unwrap_or_else(|| panic!("a quote is left open in `{flags}`"));
     let settings = Settings::parse("opt", registry, words.into_iter().map(OsString::from))
         .unwrap_or_else(|error| panic!("in the flags of {name}: {error}"));
-    let mut log = Vec::new();
-    let run = || Session { registry, settings: &settings, exits_after: false }.run(name, input, &mut log);
-    let (output, _) = on_large_stacks(true, run).expect("threads can be started");
-    anstream::adapter::strip_str(&String::from_utf8_lossy(&log)).to_string() + &output
+    let (mut output, mut log) = (Vec::new(), Vec::new());
+    let run = || {
+        Session { registry, settings: &settings, exits_after: false }.run(name, input, &mut output, &mut log)
+    };
+    on_large_stacks(true, run).expect("threads can be started").0.expect("a vector takes any bytes");
+    anstream::adapter::strip_str(&String::from_utf8_lossy(&log)).to_string()
+        + &String::from_utf8_lossy(&output)
 }
 
 /// Calls `check` with the folder, name and [`transcript`] of each case, as [`assert_case_snapshots`] does.

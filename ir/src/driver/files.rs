@@ -4,8 +4,9 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
-const MAX_INPUT_GIB: u64 = 2;
-const MAX_INPUT_BYTES: u64 = MAX_INPUT_GIB << 30;
+use super::draft::Draft;
+use crate::limits::MAX_INPUT_BYTES;
+
 /// More links than this form a loop, which the system reports.
 const MAX_LINKS: usize = 40;
 
@@ -38,42 +39,84 @@ fn read_limited(reader: impl Read, expected_len: u64) -> io::Result<Vec<u8>> {
             return Ok(content);
         }
     }
-    Err(io::Error::other(format!("it is larger than the limit of {MAX_INPUT_GIB} GiB")))
+    Err(io::Error::other(format!(
+        "it is larger than the limit of {} GiB; print the program with its large constants elided",
+        MAX_INPUT_BYTES >> 30
+    )))
 }
 
 /// Writes to standard output, or replaces a file so that it holds either its old content or all of the new.
 ///
 /// A closed pipe is no error. An error is a finished message.
 pub fn write(path: Option<&Path>, content: &[u8]) -> Result<(), String> {
-    let written = match path {
-        Some(path) => write_file(path, content),
-        None => io::stdout().write_all(content).and_then(|()| io::stdout().flush()),
-    };
-    match (written, path) {
-        (Ok(()), _) => Ok(()),
-        (Err(error), _) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
-        (Err(error), Some(path)) => Err(format!("cannot write `{}`: {error}", path.display())),
-        (Err(error), None) => Err(format!("cannot write to standard output: {error}")),
+    let mut output = Output::new(path);
+    let written = output.write_all(content);
+    output.finish(written)
+}
+
+/// Standard output, or a file that changes only in [`Output::finish`]. Nothing is opened until it is needed.
+pub(super) struct Output<'a> {
+    path: Option<&'a Path>,
+    opened: Option<Destination>,
+}
+
+enum Destination {
+    Stream(Box<dyn Write>),
+    Draft(Draft),
+}
+
+impl<'a> Output<'a> {
+    pub(super) fn new(path: Option<&'a Path>) -> Self {
+        Self { path, opened: None }
+    }
+
+    /// Makes the output final, if it was `written` without an error.
+    pub(super) fn finish(mut self, written: io::Result<()>) -> Result<(), String> {
+        let finished = written.and_then(|()| self.flush()).and_then(|()| match self.opened {
+            Some(Destination::Draft(draft)) => draft.replace_target(),
+            _ => Ok(()),
+        });
+        match (finished, self.path) {
+            (Ok(()), _) => Ok(()),
+            (Err(error), _) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+            (Err(error), Some(path)) => Err(format!("cannot write `{}`: {error}", path.display())),
+            (Err(error), None) => Err(format!("cannot write to standard output: {error}")),
+        }
+    }
+
+    fn writer(&mut self) -> io::Result<&mut dyn Write> {
+        let opened = self.opened.take().map_or_else(|| open(self.path), Ok)?;
+        Ok(match self.opened.insert(opened) {
+            Destination::Stream(stream) => stream,
+            Destination::Draft(draft) => draft.file(),
+        })
     }
 }
 
-fn write_file(path: &Path, content: &[u8]) -> io::Result<()> {
+impl Write for Output<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.writer()?.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.writer()?.flush()
+    }
+}
+
+fn open(path: Option<&Path>) -> io::Result<Destination> {
+    let Some(path) = path else { return Ok(Destination::Stream(Box::new(io::stdout()))) };
     // Opening proves that the file may be written, which renaming over it would not ask.
     let permissions = match File::options().write(true).open(path) {
-        Ok(mut device) if !device.metadata()?.is_file() => return device.write_all(content),
+        Ok(device) if !device.metadata()?.is_file() => return Ok(Destination::Stream(Box::new(device))),
         Ok(file) => Some(file.metadata()?.permissions()),
         Err(error) if error.kind() == ErrorKind::NotFound => None,
         Err(error) => return Err(error),
     };
-    let target = link_target(path);
-    let folder = target.parent().unwrap_or(Path::new("."));
-    let mut draft = tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))?;
+    let mut draft = Draft::new(link_target(path))?;
     if let Some(permissions) = permissions {
-        draft.as_file().set_permissions(permissions)?;
+        draft.file().set_permissions(permissions)?;
     }
-    draft.as_file_mut().write_all(content)?;
-    draft.persist(&target)?;
-    Ok(())
+    Ok(Destination::Draft(draft))
 }
 
 /// The file that `path` leads to, which need not exist.

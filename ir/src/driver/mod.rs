@@ -10,6 +10,7 @@
 //! This is the only part of the crate that renders messages or touches files.
 
 mod args;
+mod draft;
 mod expected;
 mod files;
 mod help;
@@ -37,39 +38,55 @@ const MAX_THREADS: usize = (1 << 30) / STACK_BYTES;
 ///
 /// The exit code is 0 for success, 1 for bad input and 2 for bad usage.
 pub fn opt(name: &str, libraries: &[&'static Library], args: impl IntoIterator<Item = OsString>) -> ExitCode {
+    let args: Vec<OsString> = args.into_iter().collect();
+    // All of the work is done there, since each thread that allocates takes pages of its own.
+    let ran = std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
+        let thread = thread.spawn_scoped(scope, || command(name, libraries, args)).map_err(no_thread)?;
+        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    });
+    ran.unwrap_or_else(|message| {
+        let _ = writeln!(anstream::stderr(), "{}", render::unlocated_error(&message));
+        ExitCode::FAILURE
+    })
+}
+
+/// Runs the command on a thread with a large stack, which becomes the first of the pool.
+fn command(name: &str, libraries: &[&'static Library], args: Vec<OsString>) -> Result<ExitCode, String> {
     let registry = Registry::new(libraries);
     let settings = match Settings::parse(name, &registry, args) {
         Ok(settings) => settings,
         Err(usage) => {
             let _ = usage.print();
-            return ExitCode::from(if usage.use_stderr() { 2 } else { 0 });
+            return Ok(ExitCode::from(if usage.use_stderr() { 2 } else { 0 }));
         }
     };
-    let ran = on_large_stacks(settings.threaded, || run(&registry, &settings));
-    match ran.map_err(|error| format!("cannot start a thread: {error}")).flatten() {
-        Ok(true) => ExitCode::SUCCESS,
-        Ok(false) => ExitCode::FAILURE,
-        Err(message) => {
-            let _ = writeln!(anstream::stderr(), "{}", render::unlocated_error(&message));
-            ExitCode::FAILURE
-        }
-    }
+    let pool = pool(settings.threaded).use_current_thread().build().map_err(no_thread)?;
+    Ok(if pool.install(|| run(&registry, &settings))? { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
 /// Runs `job`, and all that it does in parallel, on threads whose stacks hold the deepest input allowed.
 pub fn on_large_stacks<T: Send>(threaded: bool, job: impl FnOnce() -> T + Send) -> io::Result<T> {
+    Ok(pool(threaded).build().map_err(io::Error::other)?.install(job))
+}
+
+fn pool(threaded: bool) -> rayon::ThreadPoolBuilder {
     let threads = if threaded { std::thread::available_parallelism().map_or(1, NonZero::get) } else { 1 };
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.min(MAX_THREADS)).stack_size(STACK_BYTES);
-    Ok(pool.build().map_err(io::Error::other)?.install(job))
+    rayon::ThreadPoolBuilder::new().num_threads(threads.min(MAX_THREADS)).stack_size(STACK_BYTES)
+}
+
+fn no_thread(error: impl std::fmt::Display) -> String {
+    format!("cannot start a thread: {error}")
 }
 
 /// Says whether the input was good. An error is trouble with a file.
 fn run(registry: &Registry, settings: &Settings) -> Result<bool, String> {
     let (name, source) = files::read(settings.input.as_deref())?;
     let session = Session { registry, settings, exits_after: true };
-    let (output, succeeded) = session.run(&name, &source, &mut anstream::stderr());
+    let mut output = files::Output::new(settings.output.as_deref());
+    let (written, succeeded) = session.run(&name, &source, &mut output, &mut anstream::stderr());
     if succeeded || settings.output.is_none() {
-        files::write(settings.output.as_deref(), output.as_bytes())?;
+        output.finish(written)?;
     }
     Ok(succeeded)
 }

@@ -1,13 +1,13 @@
 //! One run of the command, from text to text.
 
-use std::io::Write;
+use std::io::{self, Write};
 
 use super::render::Source;
 use super::watch::{Dumps, Timer};
 use super::{Settings, expected};
 use crate::text::{self, ReadOptions};
 use crate::verify::verify;
-use crate::{Diagnostic, Registry, Str};
+use crate::{Diagnostic, Module, Registry, Str};
 
 const SEPARATOR: &str = "// -----";
 
@@ -25,41 +25,56 @@ struct Part<'a> {
 }
 
 impl Session<'_> {
-    /// The output, and whether the run succeeded. Messages and dumps go to `log`.
-    pub(crate) fn run(&self, name: &str, input: &[u8], log: &mut dyn Write) -> (String, bool) {
+    /// Says how writing to `output` went, and whether the run succeeded. Messages and dumps go to `log`.
+    pub(crate) fn run(
+        &self,
+        name: &str,
+        input: &[u8],
+        output: &mut dyn Write,
+        log: &mut dyn Write,
+    ) -> (io::Result<()>, bool) {
         let (file, mut timer) = (Str::new(name), Timer::start());
         let source = Source::new(file, input);
         let parts =
             if self.settings.split { split(input) } else { vec![Part { text: input, first_line: 1 }] };
-        let (mut outputs, mut succeeded) = (Vec::new(), true);
-        for part in parts {
-            let (output, mut diagnostics) = self.transform(&part, file, &mut timer, log);
+        let (mut written, mut succeeded) = (Ok(()), true);
+        for (index, part) in parts.into_iter().enumerate() {
+            let (module, mut diagnostics) = self.transform(&part, file, &mut timer, log);
             if self.settings.verify_diagnostics {
                 diagnostics = expected::mismatches(part.text, file, part.first_line, &diagnostics);
                 succeeded &= diagnostics.is_empty();
             } else {
-                succeeded &= output.is_some();
+                succeeded &= module.is_some();
             }
             for diagnostic in &diagnostics {
                 let _ = writeln!(log, "{}\n", source.render(diagnostic));
             }
-            outputs.push(output.unwrap_or_default());
+            if index > 0 {
+                written = written.and_then(|()| writeln!(output, "{SEPARATOR}"));
+            }
+            if let Some(module) = module {
+                written = written.and_then(|()| {
+                    timer.time("Print", || text::write(&module, &self.settings.print, output))
+                });
+                if self.exits_after && !self.settings.split {
+                    std::mem::forget(module);
+                }
+            }
         }
         if self.settings.timing {
             let _ = log.write_all(timer.report().as_bytes());
         }
-        let joined = outputs.into_iter().reduce(|all, next| all + SEPARATOR + "\n" + &next);
-        (joined.unwrap_or_default(), succeeded)
+        (written, succeeded)
     }
 
-    /// The output of one part, unless it fails, and its messages.
+    /// What one part becomes, unless it fails, and its messages.
     fn transform(
         &self,
         part: &Part<'_>,
         file: Str,
         timer: &mut Timer,
         log: &mut dyn Write,
-    ) -> (Option<String>, Vec<Diagnostic>) {
+    ) -> (Option<Module>, Vec<Diagnostic>) {
         let Self { registry, settings, .. } = *self;
         let options = ReadOptions {
             allow_unregistered_dialects: settings.allow_unregistered_dialects,
@@ -73,12 +88,7 @@ impl Session<'_> {
             Err(error) => return (None, vec![error]),
         };
         let outcome = settings.pipeline.run(&mut module, registry, (Dumps { settings, log }, &mut *timer));
-        let output =
-            (!outcome.failed()).then(|| timer.time("Print", || text::print(&module, &settings.print)));
-        if self.exits_after && !settings.split {
-            std::mem::forget(module);
-        }
-        (output, outcome.diagnostics)
+        ((!outcome.failed()).then_some(module), outcome.diagnostics)
     }
 }
 
