@@ -1,7 +1,8 @@
 //! The dialects and passes that a tool knows.
 
-use dashmap::DashMap;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use std::sync::{Mutex, PoisonError};
+
+use rustc_hash::FxHashMap;
 
 use crate::Str;
 use crate::def::{AttributeDef, Library, MarkerDef, OpDef, TraitDef, TypeDef};
@@ -15,7 +16,7 @@ pub struct Registry {
     types: FxHashMap<&'static str, &'static TypeDef>,
     attributes: FxHashMap<&'static str, &'static AttributeDef>,
     markers: FxHashMap<Str, &'static MarkerDef>,
-    undeclared: DashMap<Str, &'static OpDef, FxBuildHasher>,
+    undeclared: Mutex<FxHashMap<Str, &'static OpDef>>,
 }
 
 impl Registry {
@@ -23,8 +24,11 @@ impl Registry {
     pub fn new(libraries: &[&'static Library]) -> Self {
         let mut all = Vec::new();
         dialects::LIBRARIES.iter().chain(libraries).for_each(|library| add_with_imports(&mut all, library));
+        let mut ops = FxHashMap::default();
+        ops.reserve(all.iter().map(|library| library.ops.len()).sum());
+        ops.extend(all.iter().flat_map(|library| library.ops).map(|def| (def.name, *def)));
         Self {
-            ops: all.iter().flat_map(|library| library.ops).map(|def| (def.name, *def)).collect(),
+            ops,
             types: all.iter().flat_map(|library| library.types).map(|def| (def.name, *def)).collect(),
             attributes: all
                 .iter()
@@ -36,7 +40,7 @@ impl Registry {
                 .flat_map(|library| library.markers)
                 .map(|def| (Str::new(def.name), def))
                 .collect(),
-            undeclared: DashMap::default(),
+            undeclared: Mutex::default(),
             libraries: all,
         }
     }
@@ -60,7 +64,8 @@ impl Registry {
     pub fn op_or_undeclared(&self, name: &str) -> &'static OpDef {
         self.op(name).unwrap_or_else(|| {
             let name = Str::new(name);
-            *self.undeclared.entry(name).or_insert_with(|| Box::leak(Box::new(self.define_undeclared(name))))
+            let mut undeclared = self.undeclared.lock().unwrap_or_else(PoisonError::into_inner);
+            *undeclared.entry(name).or_insert_with(|| Box::leak(Box::new(self.define_undeclared(name))))
         })
     }
 

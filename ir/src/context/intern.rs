@@ -1,27 +1,30 @@
 use std::hash::Hash;
 use std::sync::LazyLock;
 
-use dashmap::DashSet;
+use dashmap::DashMap;
 use rustc_hash::FxBuildHasher;
 
+pub(super) type Table<K, V> = DashMap<K, V, FxBuildHasher>;
+
+/// The number of shards is given, since finding that of the cores takes a dozen system calls.
+pub(super) fn table<K: Eq + Hash, V>() -> Table<K, V> {
+    DashMap::with_hasher_and_shard_amount(FxBuildHasher, 32)
+}
+
 /// A thread-safe set that hands out one permanent reference for each distinct value.
-pub(super) struct Interner<T: 'static>(LazyLock<DashSet<&'static T, FxBuildHasher>>);
+pub(super) struct Interner<T: 'static>(LazyLock<Table<&'static T, ()>>);
 
 impl<T: Eq + Hash> Interner<T> {
     pub(super) const fn new() -> Self {
-        Self(LazyLock::new(DashSet::default))
+        Self(LazyLock::new(table))
     }
 
     pub(super) fn intern(&self, value: T) -> &'static T {
         if let Some(known) = self.0.get(&value) {
-            return *known;
+            return known.key();
         }
-        let fresh: &'static T = Box::leak(Box::new(value));
-        if self.0.insert(fresh) {
-            return fresh;
-        }
-        // Another thread got there first.
-        *self.0.get(fresh).expect("interned values are never removed")
+        // Another thread may have got there first.
+        self.0.entry(Box::leak(Box::new(value))).or_default().key()
     }
 }
 

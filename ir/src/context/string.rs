@@ -3,10 +3,7 @@ use std::fmt;
 use std::ops::Deref;
 use std::sync::LazyLock;
 
-use dashmap::DashMap;
-use rustc_hash::FxBuildHasher;
-
-use super::intern::compare_by_address;
+use super::intern::{Table, compare_by_address, table};
 
 /// An interned string. As in MLIR it may hold any bytes, such as a serialized protobuf.
 #[derive(Clone, Copy)]
@@ -19,7 +16,7 @@ struct Content {
 
 compare_by_address!(Str);
 
-static STRINGS: LazyLock<DashMap<&'static [u8], Str, FxBuildHasher>> = LazyLock::new(DashMap::default);
+static STRINGS: LazyLock<Table<&'static [u8], Str>> = LazyLock::new(table);
 
 impl Str {
     /// Interns text or bytes.
