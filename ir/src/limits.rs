@@ -11,5 +11,8 @@ pub const MAX_NESTING: usize = 4096;
 /// How many bytes of text the aliases used in one alias may stand for.
 pub const MAX_ALIAS_EXPANSION: usize = 64 << 20;
 
+/// How many bytes more than the whole input the uses of long aliases may stand for, taken together.
+pub const MAX_TOTAL_EXPANSION: usize = 256 << 20;
+
 /// How many results a custom form may ask for with a count, instead of listing their types.
 pub const MAX_COUNTED_RESULTS: usize = 1 << 22;

@@ -25,8 +25,13 @@ use crate::{Attr, Key};
 const UNDECLARED_PROPERTIES: Key<Attr> = Key::new("");
 
 /// Whether `byte` may follow the first of a bare identifier.
+#[inline(always)]
 fn continues_identifier(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'.')
+    (byte | 0x20).is_ascii_lowercase()
+        | byte.is_ascii_digit()
+        | (byte == b'_')
+        | (byte == b'$')
+        | (byte == b'.')
 }
 
 /// Whether `text` needs no quotes as the name of an attribute or symbol.

@@ -1,13 +1,9 @@
-//! Attributes and strings.
+//! Attributes.
 
 use super::Printer;
 use crate::def::Syntax;
 use crate::text::is_identifier;
 use crate::{Attr, AttrKind, Attrs, FloatKind, Signedness, Str, Symbol, Type, TypeKind};
-
-pub(super) fn hex_pair(byte: u8) -> [u8; 2] {
-    [byte >> 4, byte & 15].map(|digit| b"0123456789ABCDEF"[usize::from(digit)])
-}
 
 fn is_signless(ty: Type, width: u32) -> bool {
     *ty.kind() == TypeKind::Integer { width, signedness: Signedness::Signless }
@@ -89,30 +85,6 @@ impl<'a> Printer<'a> {
             TypeKind::Integer { signedness: Signedness::Signed, width: 1 } => buffer.format(-value),
             _ => buffer.format(value),
         });
-    }
-
-    /// Writes bytes as a string in quotes.
-    pub fn string(&mut self, bytes: &[u8]) {
-        self.write("\"");
-        let is_escaped = |byte: &u8| !matches!(byte, b' '..=b'~') || matches!(byte, b'"' | b'\\');
-        for piece in bytes.split_inclusive(is_escaped) {
-            match piece.split_last() {
-                Some((&last, plain)) if is_escaped(&last) => {
-                    self.out.extend_from_slice(plain);
-                    self.out.push(b'\\');
-                    if last == b'\\' { self.out.push(last) } else { self.out.extend(hex_pair(last)) }
-                }
-                _ => self.out.extend_from_slice(piece),
-            }
-        }
-        self.write("\"");
-    }
-
-    /// Writes bytes as `"0x..."`.
-    pub fn hex_string(&mut self, bytes: &[u8]) {
-        self.write("\"0x");
-        self.out.extend(bytes.iter().flat_map(|&byte| hex_pair(byte)));
-        self.write("\"");
     }
 
     /// Writes a name bare if it is an identifier, and else as a string.

@@ -8,7 +8,9 @@ mod location;
 mod module;
 mod names;
 mod op;
+mod parallel;
 mod region;
+mod strings;
 mod types;
 
 use std::ops::Range;
@@ -45,6 +47,7 @@ pub fn write(module: &Module, options: &PrintOptions, sink: &mut dyn io::Write) 
     let plan = Plan::for_module(module, options);
     let mut printer = Printer::new(&plan);
     printer.sink = Some(sink);
+    printer.out.reserve(2 * CHUNK);
     printer.file(module);
     printer.drain();
     printer.outcome
@@ -109,8 +112,7 @@ struct Known<'a> {
 
 /// Longer text is made again each time, so that a large constant is not held twice.
 const LONGEST_KNOWN: usize = 4096;
-/// A little more than a typical dump has, for each op in a block and for each value.
-const BYTES_PER_LINE: usize = 320;
+/// A little more than a typical dump has for each value.
 const BYTES_PER_VALUE: usize = 128;
 /// How much text gathers before it goes to the sink.
 const CHUNK: usize = 60 << 10;
@@ -138,12 +140,13 @@ impl<'a> Printer<'a> {
     }
 
     /// The arena of the op being written.
+    #[inline]
     pub fn ir(&self) -> &'a Body {
         self.ir
     }
 
     /// Writes `text` as it is.
-    #[inline]
+    #[inline(always)]
     pub fn write(&mut self, text: &str) {
         self.out.extend_from_slice(text.as_bytes());
     }
@@ -154,7 +157,7 @@ impl<'a> Printer<'a> {
     }
 
     /// Writes items with a comma and a space between them.
-    #[inline]
+    #[inline(always)]
     pub fn separated<T>(&mut self, items: impl IntoIterator<Item = T>, mut item: impl FnMut(&mut Self, T)) {
         for (index, next) in items.into_iter().enumerate() {
             if index > 0 {
@@ -165,7 +168,7 @@ impl<'a> Printer<'a> {
     }
 
     /// Writes `open`, the items with a comma and a space between them, and `close`.
-    #[inline]
+    #[inline(always)]
     pub fn list<T>(
         &mut self,
         open: &str,
@@ -178,47 +181,45 @@ impl<'a> Printer<'a> {
         self.write(close);
     }
 
-    /// Writes the items in order, while other threads make the text of all but the first share.
-    fn in_parallel<T: Copy + Sync>(&mut self, items: &[T], item: impl Fn(&mut Self, T) + Sync) {
-        let mut shares = items.chunks(items.len().div_ceil(rayon::current_num_threads()).max(1));
-        let own = shares.next().unwrap_or_default();
-        let Self { plan, indent, ir, names, default_dialect, .. } = *self;
-        let mut texts = vec![(Vec::new(), IndexSet::default()); shares.len()];
-        rayon::in_place_scope(|scope| {
-            for (share, text) in shares.zip(&mut texts) {
-                let item = &item;
-                scope.spawn(move |_| {
-                    let mut printer = Self { indent, ir, names, default_dialect, ..Self::new(plan) };
-                    printer.out.reserve(share.len() * BYTES_PER_LINE);
-                    share.iter().for_each(|&next| item(&mut printer, next));
-                    *text = (printer.out, printer.used_resources);
-                });
-            }
-            own.iter().for_each(|&next| item(self, next));
-        });
-        for (text, resources) in texts {
-            self.out.extend(text);
-            self.used_resources.extend(resources);
-        }
+    /// Writes the first `length` bytes of `padded`. A copy of fixed size needs no call.
+    #[inline(always)]
+    fn write_start<const N: usize>(&mut self, padded: &[u8; N], length: usize) {
+        let end = self.out.len() + length;
+        self.out.extend_from_slice(padded);
+        self.out.truncate(end);
     }
 
     /// Starts the next line.
+    #[inline]
     fn newline(&mut self) {
+        const SPACES: &[u8; 32] = &[b' '; 32];
         self.out.push(b'\n');
         if self.out.len() >= CHUNK {
             self.drain();
         }
-        self.out.resize(self.out.len() + self.indent, b' ');
+        if self.indent <= SPACES.len() {
+            self.write_start(SPACES, self.indent);
+        } else {
+            self.out.resize(self.out.len() + self.indent, b' ');
+        }
     }
 
     fn drain(&mut self) {
-        if let Some(sink) = &mut self.sink {
-            if self.outcome.is_ok() {
-                self.outcome = sink.write_all(&self.out);
-            }
-            self.drained += self.out.len();
-            self.out.clear();
+        if self.sink.is_some() {
+            let mut text = std::mem::take(&mut self.out);
+            self.send(&text);
+            text.clear();
+            self.out = text;
         }
+    }
+
+    /// Hands `text` to the sink, or keeps it if there is none.
+    fn send(&mut self, text: &[u8]) {
+        let Some(sink) = &mut self.sink else { return self.out.extend_from_slice(text) };
+        if self.outcome.is_ok() {
+            self.outcome = sink.write_all(text);
+        }
+        self.drained += text.len();
     }
 
     /// Keeps what was written since `start` to be copied later, if it is short.

@@ -8,14 +8,14 @@ use cranelift_entity::SecondaryMap;
 
 use super::Printer;
 use crate::def::{ListSizes, Slot};
-use crate::{Block, Body, HashMap, HashSet, Member, Module, Op, Region, Str, Value};
+use crate::{Block, Body, HashMap, Member, Module, Op, Region, Str, Value};
 
 const NONE: u32 = u32::MAX;
 
 /// `%3`, `%arg3`, `%cst`, `%cst_3`, each perhaps with `#1`.
 #[derive(Clone, Copy)]
 struct Name {
-    stem: &'static str,
+    stem: StemId,
     number: u32,
     /// The position in a group of several results.
     member: u32,
@@ -23,7 +23,32 @@ struct Name {
 
 impl Default for Name {
     fn default() -> Self {
-        Self { stem: "<<undefined>>", number: NONE, member: NONE }
+        Self { stem: UNDEFINED, number: NONE, member: NONE }
+    }
+}
+
+type StemId = u32;
+
+/// The stems that every [`Naming`] starts with, and their ids.
+const FIRST_STEMS: [&str; 3] = ["", "arg", "<<undefined>>"];
+const NUMBERED: StemId = 0;
+const ARGUMENT: StemId = 1;
+const UNDEFINED: StemId = 2;
+
+/// What a name has before its number.
+struct Stem {
+    text: &'static str,
+    /// All that precedes a number, as in `%cst_`, and its length, if it is this short.
+    prefix: Option<([u8; 16], usize)>,
+    /// Whether a name in scope is this stem alone.
+    is_taken: bool,
+}
+
+impl Stem {
+    fn new(text: &'static str) -> Self {
+        let whole = format!("%{text}{}", if matches!(text, "" | "arg") { "" } else { "_" });
+        let padded = std::array::from_fn(|at| whole.as_bytes().get(at).copied().unwrap_or(0));
+        Self { text, prefix: (whole.len() <= 16).then_some((padded, whole.len())), is_taken: false }
     }
 }
 
@@ -34,9 +59,26 @@ pub(super) struct Names {
     blocks: SecondaryMap<Block, u32>,
 }
 
+impl Names {
+    #[inline]
+    fn group(&mut self, values: &[Value], name: Name) {
+        for (member, &value) in values.iter().enumerate() {
+            self.values[value] = Name { member: if values.len() > 1 { member as u32 } else { NONE }, ..name };
+        }
+    }
+}
+
 /// The names in each arena, by its address.
-#[derive(Default)]
-pub(super) struct Naming(HashMap<usize, Names>);
+pub(super) struct Naming {
+    arenas: HashMap<usize, Names>,
+    stems: Vec<Stem>,
+}
+
+impl Default for Naming {
+    fn default() -> Self {
+        Self { arenas: HashMap::default(), stems: FIRST_STEMS.map(Stem::new).into() }
+    }
+}
 
 impl Naming {
     pub(super) fn of_module(module: &Module, generic: bool) -> Self {
@@ -52,11 +94,11 @@ impl Naming {
     }
 
     pub(super) fn of(&self, ir: &Body) -> &Names {
-        &self.0[&std::ptr::from_ref(ir).addr()]
+        &self.arenas[&std::ptr::from_ref(ir).addr()]
     }
 
     fn insert(&mut self, ir: &Body, names: Names) {
-        self.0.insert(std::ptr::from_ref(ir).addr(), names);
+        self.arenas.insert(std::ptr::from_ref(ir).addr(), names);
     }
 }
 
@@ -66,25 +108,28 @@ struct Namer {
     naming: Naming,
     next_value: u32,
     next_argument: u32,
-    /// The names in scope that got no suffix, as a set and in order.
-    plain: HashSet<&'static str>,
-    plain_order: Vec<&'static str>,
+    /// Each stem's id, by its text and, quicker to find, by the place of a text.
+    ids: HashMap<&'static str, StemId>,
+    ids_by_address: HashMap<(usize, usize), StemId>,
+    /// The names in scope that got no suffix.
+    plain: Vec<StemId>,
     /// Whether any of those ever looked like one with a suffix.
     has_lookalike: bool,
     /// The stem that each suffix in scope went to.
-    suffixed: Vec<&'static str>,
+    suffixed: Vec<StemId>,
 }
 
 impl Namer {
+    #[inline]
     fn scoped(&mut self, name: impl FnOnce(&mut Self)) {
         let (counters, plain, suffixed) =
-            ((self.next_value, self.next_argument), self.plain_order.len(), self.suffixed.len());
+            ((self.next_value, self.next_argument), self.plain.len(), self.suffixed.len());
         name(self);
         if !self.generic {
             (self.next_value, self.next_argument) = counters;
         }
-        while self.plain_order.len() > plain {
-            self.plain_order.pop().map(|stem| self.plain.remove(stem));
+        if self.plain.len() > plain {
+            self.plain.drain(plain..).for_each(|stem| self.naming.stems[stem as usize].is_taken = false);
         }
         self.suffixed.truncate(suffixed);
     }
@@ -120,6 +165,7 @@ impl Namer {
     }
 
     fn region(&mut self, region: Region, ir: &Body, names: &mut Names) {
+        let mut has_regions = false;
         for (index, &block) in region.blocks(ir).iter().enumerate() {
             if index > 0 {
                 names.blocks[block] = index as u32;
@@ -127,75 +173,102 @@ impl Namer {
             for &argument in block.args(ir) {
                 names.values[argument] = if index == 0 { self.argument() } else { self.numbered() };
             }
-            block.ops(ir).for_each(|op| self.results(op, ir, names));
+            for op in block.ops(ir) {
+                self.results(op, ir, names);
+                has_regions |= !op.regions(ir).is_empty();
+            }
         }
-        for op in region.blocks(ir).iter().rev().flat_map(|block| block.ops_reversed(ir)) {
-            self.regions(op, ir, names);
+        if has_regions {
+            for block in region.blocks(ir).iter().rev() {
+                block.ops_reversed(ir).for_each(|op| self.regions(op, ir, names));
+            }
         }
     }
 
+    #[inline(always)]
     fn results(&mut self, op: Op, ir: &Body, names: &mut Names) {
         let (def, results) = (op.def(ir), op.results(ir));
-        let mut group = |values: &[Value], name: Name| {
-            for (member, &value) in values.iter().enumerate() {
-                names.values[value] =
-                    Name { member: if values.len() > 1 { member as u32 } else { NONE }, ..name };
-            }
-        };
         if results.is_empty() {
             return;
         }
-        if !self.generic {
-            if let Some(hook) = def.result_name {
-                let stem = super::op::fits_declaration(op, ir).then(|| hook(op, ir)).flatten();
-                return group(results, self.named(stem.map_or("", sanitized)));
-            }
-            let slots = (0..def.results.len()).map(|index| op.slot(ir, Slot::Result(index)));
-            let are_all_declared = || {
-                def.result_lists == ListSizes::Equal && def.results.len() == results.len()
-                    || slots.clone().map(<[Value]>::len).sum::<usize>() == results.len()
-            };
-            if def.results.len() > 1 && are_all_declared() {
-                for (values, declared) in slots.zip(def.results).filter(|(values, _)| !values.is_empty()) {
-                    group(values, self.named(declared.name));
-                }
-                return;
-            }
+        if self.generic || def.result_name.is_none() && def.results.len() <= 1 {
+            names.group(results, self.numbered());
+        } else {
+            self.named_results(op, ir, names);
         }
-        group(results, self.numbered());
+    }
+
+    fn named_results(&mut self, op: Op, ir: &Body, names: &mut Names) {
+        let (def, results) = (op.def(ir), op.results(ir));
+        let slots = (0..def.results.len()).map(|index| op.slot(ir, Slot::Result(index)));
+        if let Some(hook) = def.result_name {
+            let stem = super::op::fits_declaration(op, ir).then(|| hook(op, ir)).flatten();
+            names.group(results, self.named(stem.map_or("", Str::as_str)));
+        } else if def.result_lists == ListSizes::Equal && def.results.len() == results.len() {
+            for (&value, declared) in results.iter().zip(def.results) {
+                names.values[value] = self.named(declared.name);
+            }
+        } else if slots.clone().map(<[Value]>::len).sum::<usize>() == results.len() {
+            for (values, declared) in slots.zip(def.results).filter(|(values, _)| !values.is_empty()) {
+                names.group(values, self.named(declared.name));
+            }
+        } else {
+            names.group(results, self.numbered());
+        }
     }
 
     fn argument(&mut self) -> Name {
         self.next_argument += 1;
-        Name { stem: "arg", number: self.next_argument - 1, member: NONE }
+        Name { stem: ARGUMENT, number: self.next_argument - 1, member: NONE }
     }
 
     fn numbered(&mut self) -> Name {
         self.next_value += 1;
-        Name { stem: "", number: self.next_value - 1, member: NONE }
+        Name { stem: NUMBERED, number: self.next_value - 1, member: NONE }
     }
 
-    fn named(&mut self, stem: &'static str) -> Name {
-        if stem.is_empty() {
+    #[inline]
+    fn named(&mut self, text: &'static str) -> Name {
+        if text.is_empty() {
             return self.numbered();
         }
-        if !self.plain.contains(stem) && !self.is_generated(stem) {
-            self.plain.insert(stem);
-            self.plain_order.push(stem);
-            self.has_lookalike |= split_suffix(stem).is_some();
+        let known = self.ids_by_address.get(&(text.as_ptr().addr(), text.len())).copied();
+        let stem = known.unwrap_or_else(|| self.stem_id(text));
+        let Stem { text, is_taken, .. } = self.naming.stems[stem as usize];
+        if !is_taken && !self.is_generated(text) {
+            self.naming.stems[stem as usize].is_taken = true;
+            self.plain.push(stem);
+            self.has_lookalike |= split_suffix(text).is_some();
             return Name { stem, number: NONE, member: NONE };
         }
-        while self.has_lookalike && self.plain.contains(format!("{stem}_{}", self.suffixed.len()).as_str()) {
-            self.suffixed.push("");
+        while self.has_lookalike && self.is_taken(&format!("{text}_{}", self.suffixed.len())) {
+            self.suffixed.push(NUMBERED);
         }
         self.suffixed.push(stem);
         Name { stem, number: self.suffixed.len() as u32 - 1, member: NONE }
     }
 
+    #[cold]
+    fn stem_id(&mut self, given: &'static str) -> StemId {
+        let (text, stems) = (sanitized(given), &mut self.naming.stems);
+        let id = *self.ids.entry(text).or_insert_with(|| {
+            stems.push(Stem::new(text));
+            stems.len() as StemId - 1
+        });
+        self.ids_by_address.insert((given.as_ptr().addr(), given.len()), id);
+        id
+    }
+
+    fn is_taken(&self, name: &str) -> bool {
+        self.ids.get(name).is_some_and(|&stem| self.naming.stems[stem as usize].is_taken)
+    }
+
     /// Whether a name is one that an argument or a suffix may have produced.
     fn is_generated(&self, name: &str) -> bool {
         name.strip_prefix("arg").is_some_and(|rest| rest.bytes().all(|byte| byte.is_ascii_digit()))
-            || split_suffix(name).is_some_and(|(stem, suffix)| self.suffixed.get(suffix) == Some(&stem))
+            || split_suffix(name).is_some_and(|(stem, suffix)| {
+                self.suffixed.get(suffix).is_some_and(|&id| self.naming.stems[id as usize].text == stem)
+            })
     }
 }
 
@@ -205,13 +278,25 @@ fn split_suffix(name: &str) -> Option<(&str, usize)> {
 }
 
 /// `name`, changed as far as it must be to follow `%`.
-fn sanitized(name: Str) -> &'static str {
+fn sanitized(name: &'static str) -> &'static str {
     let is_allowed = |letter: char| letter.is_ascii_alphanumeric() || "_$.-".contains(letter);
     let prefix = if name.starts_with(|first: char| first.is_ascii_digit()) { "_" } else { "" };
     if prefix.is_empty() && name.chars().all(is_allowed) {
-        return name.as_str();
+        return name;
     }
     Str::new(format!("{prefix}{}", name.replace(|letter| !is_allowed(letter), "_"))).as_str()
+}
+
+/// The digits of a number below 10^8, padded, and their count. Each step halves all groups of digits at once.
+#[inline]
+fn eight_digits(number: u32) -> ([u8; 8], usize) {
+    let fours = u64::from(number / 10_000) | u64::from(number % 10_000) << 32;
+    let hundreds = ((fours * 10_486) >> 20) & 0x0000_007F_0000_007F;
+    let twos = hundreds | (fours - 100 * hundreds) << 16;
+    let tens = ((twos * 103) >> 10) & 0x000F_000F_000F_000F;
+    let digits = tens | (twos - 10 * tens) << 8;
+    let zeros = (digits.trailing_zeros() / 8).min(7);
+    (((digits | u64::from_le_bytes([b'0'; 8])) >> (8 * zeros)).to_le_bytes(), 8 - zeros as usize)
 }
 
 impl Printer<'_> {
@@ -239,13 +324,22 @@ impl Printer<'_> {
 
     #[inline]
     fn group_name(&mut self, name: Name) {
-        self.write("%");
-        self.write(name.stem);
-        if name.number != NONE {
-            if !name.stem.is_empty() && name.stem != "arg" {
-                self.write("_");
-            }
-            self.write(itoa::Buffer::new().format(name.number));
+        let stem = &self.plan.naming.stems[name.stem as usize];
+        if let Some((prefix, length)) = stem.prefix.as_ref().filter(|_| name.number < 100_000_000) {
+            self.write_start(prefix, *length);
+            let (digits, count) = eight_digits(name.number);
+            self.write_start(&digits, count);
+        } else {
+            self.unusual_name(stem.text, name.number);
+        }
+    }
+
+    #[cold]
+    fn unusual_name(&mut self, stem: &str, number: u32) {
+        self.list("%", "", [stem], Self::write);
+        if number != NONE {
+            self.write(if matches!(stem, "" | "arg") { "" } else { "_" });
+            self.integer(number.into());
         }
     }
 
@@ -260,5 +354,16 @@ impl Printer<'_> {
                 printer.integer(group.len() as i64);
             }
         });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn eight_digits_spell_the_number() {
+        for number in (0..20_000).chain((0..100_000_000).step_by(9973)).chain([99_999_999]) {
+            let (digits, count) = super::eight_digits(number);
+            assert_eq!(&digits[..count], number.to_string().as_bytes());
+        }
     }
 }

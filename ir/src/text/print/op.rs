@@ -15,6 +15,9 @@ pub(super) fn fits_declaration(op: Op, ir: &Body) -> bool {
         });
         (least..=most).contains(&count)
     }
+    if !ir.is_unverified(op) {
+        return true;
+    }
     let (def, attrs) = (op.def(ir), op.attrs(ir));
     fits(def.operands.iter().map(|value| value.arity), op.operands(ir).len())
         && fits(def.results.iter().map(|value| value.arity), op.results(ir).len())
@@ -64,6 +67,9 @@ impl<'a> Printer<'a> {
     }
 
     pub(super) fn op_name(&mut self, def: &OpDef) {
+        if self.default_dialect.is_empty() {
+            return self.write(def.name);
+        }
         let mnemonic = def.name.strip_prefix(self.default_dialect).and_then(|rest| rest.strip_prefix('.'));
         self.write(mnemonic.filter(|mnemonic| !mnemonic.contains('.')).unwrap_or(def.name));
     }
@@ -73,7 +79,9 @@ impl<'a> Printer<'a> {
         let ir = self.ir;
         let def = op.def(ir);
         if def.is_declared {
-            self.list("\"", "\"", [def.name], Self::write);
+            self.write("\"");
+            self.write(def.name);
+            self.write("\"");
         } else {
             self.string(def.name.as_bytes());
         }

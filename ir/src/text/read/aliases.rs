@@ -5,11 +5,14 @@
 use std::sync::Arc;
 
 use super::{Parser, shown};
-use crate::limits::MAX_ALIAS_EXPANSION;
-use crate::{Attr, AttrKind, HashMap, Result};
+use crate::limits::{MAX_ALIAS_EXPANSION, MAX_TOTAL_EXPANSION};
+use crate::{Attr, HashMap, Result};
 
 /// The aliases by their name with its sigil. A type is held as an attribute.
 pub(super) type Aliases<'a> = HashMap<&'a [u8], Alias>;
+
+/// The uses of an alias that stands for no more bytes than this are not added up.
+const SHORT_ALIAS: usize = 1024;
 
 #[derive(Clone, Copy)]
 pub(super) struct Alias {
@@ -46,7 +49,8 @@ impl<'a> Parser<'a> {
         }
         self.expect("=")?;
         let parse = if name[0] == b'#' { Self::attr } else { |parser: &mut Self| parser.ty().map(Attr::of) };
-        let alias = self.weighed(parse)?;
+        let is_location = self.at("loc");
+        let alias = self.keeping_aliases(is_location, |parser| parser.weighed(parse))?;
         Arc::make_mut(&mut self.aliases).insert(name, alias);
         Ok(())
     }
@@ -58,9 +62,7 @@ impl<'a> Parser<'a> {
         let mut weight = std::mem::replace(&mut self.weight, outer);
         let value = value?;
         weight.depth -= self.depth;
-        // Locations are printed through aliases again, so they never expand.
-        let is_location = matches!(value.kind(), AttrKind::Location(_));
-        weight.length = if is_location { 0 } else { weight.length + (self.cursor.offset - start) };
+        weight.length = weight.length.saturating_add(self.cursor.offset - start);
         Ok(Alias { value, weight })
     }
 
@@ -71,17 +73,41 @@ impl<'a> Parser<'a> {
 
     pub(super) fn expand(&mut self, alias: Alias) -> Result<Attr> {
         self.reach((self.depth + alias.weight.depth).saturating_sub(1))?;
+        let length = alias.weight.length;
         if self.weight.is_counting {
-            self.weight.length += alias.weight.length;
-            if self.weight.length > MAX_ALIAS_EXPANSION {
-                let message = format!(
-                    "the aliases within this one expand past the limit of {MAX_ALIAS_EXPANSION} bytes"
-                );
-                return Err(self
-                    .error_at(self.cursor.offset, message)
-                    .with_help("make the attribute smaller"));
-            }
+            self.weight.length = self.weight.length.saturating_add(length);
+        }
+        if length > SHORT_ALIAS && !self.keeps_aliases {
+            self.charge(length)?;
         }
         Ok(alias.value)
+    }
+
+    /// Counts text that will be written out where an alias stands.
+    fn charge(&mut self, length: usize) -> Result {
+        let (what, limit) = if self.weight.is_counting && self.weight.length > MAX_ALIAS_EXPANSION {
+            ("the aliases within this one", MAX_ALIAS_EXPANSION)
+        } else if !self.may_expand_by(length) {
+            ("the aliases used up to here", MAX_TOTAL_EXPANSION)
+        } else {
+            self.expanded += length;
+            return Ok(());
+        };
+        let message = format!("{what} expand past the limit of {} MiB", limit >> 20);
+        Err(self
+            .error_at(self.cursor.offset, message)
+            .with_help("make the attribute smaller, or use it less often"))
+    }
+
+    pub(super) fn may_expand_by(&self, length: usize) -> bool {
+        self.expanded.saturating_add(length) <= self.source.len() + MAX_TOTAL_EXPANSION
+    }
+
+    /// Runs `parse`, for a part whose aliases are printed as aliases again if `kept`, and else written out.
+    pub(super) fn keeping_aliases<T>(&mut self, kept: bool, parse: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.keeps_aliases, kept);
+        let parsed = parse(self);
+        self.keeps_aliases = outer;
+        parsed
     }
 }

@@ -1,6 +1,6 @@
 //! Constant tensors. Their type follows their elements, so the type is read first.
 
-use super::tokens::hex_digit;
+use super::tokens::hex_value;
 use super::{Cursor, Parser};
 use crate::{Attr, AttrKind, Dense, Diagnostic, Result, Str, Type, TypeKind};
 
@@ -128,8 +128,14 @@ impl Parser<'_> {
         let offset = self.offset();
         let text = self.string_bytes()?;
         let pairs = text.strip_prefix(b"0x").map(<[u8]>::as_chunks::<2>).filter(|(_, odd)| odd.is_empty());
-        let byte = |&[high, low]: &[u8; 2]| Some(hex_digit(high)? << 4 | hex_digit(low)?);
-        pairs.and_then(|(pairs, _)| pairs.iter().map(byte).collect()).ok_or_else(|| {
+        let mut seen = 0;
+        let mut byte = |pair: &[u8; 2]| {
+            let [high, low] = pair.map(hex_value);
+            seen |= high | low;
+            high << 4 | low
+        };
+        let bytes = pairs.map(|(pairs, _)| pairs.iter().map(&mut byte).collect());
+        bytes.filter(|_| seen < 16).ok_or_else(|| {
             self.error_at(offset, "expected `0x` and then two hexadecimal digits for each byte")
         })
     }

@@ -1,7 +1,5 @@
 //! `func.func`, each into an arena of its own.
 
-use std::sync::LazyLock;
-
 use memchr::memmem;
 use rayon::prelude::*;
 
@@ -16,6 +14,17 @@ const WORTH_THREADS: usize = 256 << 10;
 /// A little less than the text of an op in a typical dump.
 const BYTES_PER_OP: usize = 72;
 
+/// Long text may be one constant, and room that is never used still counts against `ulimit -v`.
+const MOST_RESERVED_OPS: usize = 1 << 19;
+
+/// A function that another thread has read.
+pub(super) struct ReadAhead {
+    function: Body,
+    end: Cursor,
+    /// What it adds to [`Parser::expanded`].
+    expanded: usize,
+}
+
 /// A function's signature, as it is written.
 #[derive(Default)]
 struct Header {
@@ -29,23 +38,25 @@ impl Parser<'_> {
     /// Reads the rest of a function, unless another thread has.
     pub(super) fn function(&mut self, start: &Start) -> Result<Body> {
         if self.read_ahead.is_none() {
+            let from = self.cursor.line_start;
+            self.function_offsets =
+                memmem::find_iter(&self.source[from..], Func::DEF.name).map(|at| from + at).collect();
             self.read_ahead = Some(self.read_functions_ahead());
         }
-        if let Some((function, end)) =
-            self.read_ahead.as_mut().and_then(|read| read.remove(&self.cursor.offset))
-        {
-            self.cursor = end;
-            return Ok(function);
+        let read = self.read_ahead.as_mut().and_then(|read| read.remove(&self.cursor.offset));
+        if let Some(read) = read.filter(|read| self.may_expand_by(read.expanded)) {
+            (self.cursor, self.expanded) = (read.end, self.expanded + read.expanded);
+            return Ok(read.function);
         }
         self.read_function(start)
     }
 
     /// Reads in parallel from each line that starts like a function, and returns the functions by the
     /// offset after `func.func`. One that fails is left out, to be read in its turn.
-    fn read_functions_ahead(&self) -> HashMap<usize, (Body, Cursor)> {
+    fn read_functions_ahead(&self) -> HashMap<usize, ReadAhead> {
         let from = self.cursor.line_start;
         let mut offsets = Vec::new();
-        for at in memmem::find_iter(&self.source[from..], b"func.func").map(|at| from + at) {
+        for &at in &*self.function_offsets {
             let at = at - usize::from(self.source[..at].ends_with(b"\""));
             if self.source[..at].iter().rev().find(|&&byte| byte != b' ').is_none_or(|&byte| byte == b'\n') {
                 offsets.push(at);
@@ -66,13 +77,16 @@ impl Parser<'_> {
         batches.flat_map_iter(|batch| self.read_batch(batch)).collect()
     }
 
-    fn read_batch(&self, starts: &[Cursor]) -> Vec<(usize, (Body, Cursor))> {
+    fn read_batch(&self, starts: &[Cursor]) -> Vec<(usize, ReadAhead)> {
         let mut parser = Parser::new(self.source, self.file, self.registry, self.options);
         (parser.aliases, parser.depth) = (self.aliases.clone(), self.depth);
+        parser.function_offsets = self.function_offsets.clone();
         let read = |&cursor: &Cursor| {
             parser.cursor = cursor;
             let start = parser.op_start().ok().filter(|start| start.def == Func::DEF)?;
-            Some((parser.cursor.offset, (parser.read_function(&start).ok()?, parser.cursor)))
+            let (offset, before) = (parser.cursor.offset, parser.expanded);
+            let function = parser.read_function(&start).ok()?;
+            Some((offset, ReadAhead { function, end: parser.cursor, expanded: parser.expanded - before }))
         };
         // Making an error takes time, so a batch stops at its first.
         starts.iter().map_while(read).collect()
@@ -80,10 +94,15 @@ impl Parser<'_> {
 
     fn read_function(&mut self, start: &Start) -> Result<Body> {
         self.ir = Body::empty();
-        self.ir.reserve(self.likely_length() / BYTES_PER_OP);
-        let (new, header) = self.isolated(|parser| match start.is_generic {
-            true => parser.generic_function(start.loc),
-            false => parser.custom_function(start.loc),
+        let ops = (self.likely_length() / BYTES_PER_OP).min(MOST_RESERVED_OPS);
+        self.ir.reserve(ops);
+        let (new, header) = self.isolated(|parser| {
+            parser.scope.values.reserve(ops / 2);
+            if start.is_generic {
+                parser.generic_function(start.loc)
+            } else {
+                parser.custom_function(start.loc)
+            }
         })?;
         let loc = self.trailing_location(start.loc)?;
         let root = self.ir.create_as_given(new, loc);
@@ -115,8 +134,8 @@ impl Parser<'_> {
 
     /// How many bytes lie before the next function.
     fn likely_length(&self) -> usize {
-        static NEXT: LazyLock<memmem::Finder<'_>> = LazyLock::new(|| memmem::Finder::new(Func::DEF.name));
-        NEXT.find(self.rest()).unwrap_or(self.rest().len())
+        let next = self.function_offsets.partition_point(|&offset| offset < self.cursor.offset);
+        self.function_offsets.get(next).unwrap_or(&self.source.len()) - self.cursor.offset
     }
 
     fn generic_function(&mut self, loc: Loc) -> Result<(NewOp, Header)> {

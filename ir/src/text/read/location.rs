@@ -28,7 +28,10 @@ impl<'a> Parser<'a> {
     /// `loc`, with the `loc(...)` that comes next if one does.
     #[inline]
     pub(super) fn trailing_location(&mut self, loc: Loc) -> Result<Loc> {
-        if self.eat("loc") { Ok(Loc { debug: Some(self.parenthesized_location()?), ..loc }) } else { Ok(loc) }
+        if !self.eat("loc") {
+            return Ok(loc);
+        }
+        Ok(Loc { debug: Some(self.keeping_aliases(true, Self::parenthesized_location)?), ..loc })
     }
 
     pub(super) fn parenthesized_location(&mut self) -> Result<Attr> {
@@ -82,7 +85,7 @@ impl<'a> Parser<'a> {
     fn fused_location(&mut self) -> Result<Attr> {
         let mut metadata = None;
         if self.eat("<") {
-            metadata = Some(self.attr()?);
+            metadata = Some(self.keeping_aliases(false, Self::attr)?);
             self.expect(">")?;
         }
         let mut parts = IndexSet::default();
@@ -124,7 +127,8 @@ impl<'a> Parser<'a> {
     fn read_later(&mut self, name: &'a [u8], definition: Cursor) -> Result<Attr> {
         let back = std::mem::replace(&mut self.cursor, definition);
         self.later().insert(name, Definition::BeingRead);
-        let alias = self.same_level(|parser| parser.weighed(Self::parenthesized_location));
+        let read = |parser: &mut Self| parser.weighed(Self::parenthesized_location);
+        let alias = self.same_level(|parser| parser.keeping_aliases(true, read));
         let state = alias.as_ref().map_or(Definition::At(definition), |&alias| Definition::Read(alias));
         self.later().insert(name, state);
         self.cursor = back;

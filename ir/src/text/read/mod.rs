@@ -66,6 +66,10 @@ pub struct Parser<'a> {
     depth: usize,
     /// What the alias being defined has cost so far.
     weight: aliases::Weight,
+    /// The bytes that the uses of long aliases have stood for.
+    expanded: usize,
+    /// Whether an op's location is being read, whose parts are printed through aliases again.
+    keeps_aliases: bool,
     aliases: Arc<aliases::Aliases<'a>>,
     later_locations: Option<location::Later<'a>>,
     known: Known<'a>,
@@ -74,7 +78,9 @@ pub struct Parser<'a> {
     scope: values::Scope<'a>,
     /// The op whose custom form is being read, and its location.
     current: (&'static OpDef, Loc),
-    read_ahead: Option<HashMap<usize, (Body, Cursor)>>,
+    /// Where `func.func` stands in the source, once the first function is reached.
+    function_offsets: Arc<[usize]>,
+    read_ahead: Option<HashMap<usize, function::ReadAhead>>,
 }
 
 /// A position in the source.
@@ -94,6 +100,8 @@ struct Known<'a> {
     attrs: HashMap<&'a [u8], Attr>,
     dictionaries: HashMap<&'a [u8], Attrs>,
     tails: HashMap<&'a [u8], op::Tail>,
+    /// The types of the tails' operands.
+    inputs: Vec<Type>,
 }
 
 /// The longest spelling that is remembered. It also bounds the search for a spelling's end.
@@ -111,22 +119,27 @@ impl<'a> Parser<'a> {
             line_break: (Cursor::default(), usize::MAX),
             depth: 0,
             weight: aliases::Weight::default(),
+            expanded: 0,
+            keeps_aliases: false,
             aliases: Arc::default(),
             later_locations: None,
             known: Known::default(),
             ir: Body::empty(),
             scope: values::Scope::default(),
             current: (crate::dialects::builtin::Module::DEF, Loc::default()),
+            function_offsets: Arc::default(),
             read_ahead: None,
         }
     }
 
     /// The arena that holds the values and regions read so far.
+    #[inline]
     pub fn ir(&self) -> &Body {
         &self.ir
     }
 
     /// Where the next token starts.
+    #[inline]
     pub fn loc(&mut self) -> Loc {
         self.peek();
         self.loc_of(self.cursor)
@@ -205,8 +218,12 @@ impl<'a> Parser<'a> {
             self.cursor.offset += length;
             return Ok(known.clone());
         }
+        let expanded = self.expanded;
         let parsed = parse(self)?;
-        if self.cursor.offset == start.offset + length && self.cursor.line == start.line {
+        if self.cursor.offset == start.offset + length
+            && self.cursor.line == start.line
+            && self.expanded == expanded
+        {
             table(&mut self.known).insert(spelling, parsed.clone());
         }
         Ok(parsed)

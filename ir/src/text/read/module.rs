@@ -64,7 +64,7 @@ impl Parser<'_> {
             members.module.add_module(module);
         } else {
             std::mem::swap(&mut self.ir, members.module.globals_mut());
-            let op = self.op(start, self.ir.entry())?;
+            let op = self.op(&start, self.ir.entry())?;
             let attrs = op.attrs(&self.ir).clone();
             std::mem::swap(&mut self.ir, members.module.globals_mut());
             members.claim(&attrs, loc)?;

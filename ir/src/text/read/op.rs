@@ -1,5 +1,7 @@
 //! An op: its results, its name, and its generic form.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 
 use super::qualified::unregistered;
@@ -21,11 +23,13 @@ pub(super) struct Start {
 /// All that follows the operands of a generic op with no region or successor.
 pub(super) struct Tail {
     attrs: Attrs,
-    inputs: Vec<Type>,
-    results: Vec<Type>,
+    /// A range of [`Known::inputs`](super::Known).
+    inputs: Range<usize>,
+    results: SmallVec<[Type; 2]>,
 }
 
 impl<'a> Parser<'a> {
+    #[inline(always)]
     pub(super) fn op_start(&mut self) -> Result<Start> {
         let mut results = SmallVec::new();
         if self.peek() == b'%' {
@@ -48,7 +52,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads the rest of an op into the end of `block`.
-    pub(super) fn op(&mut self, start: Start, block: Block) -> Result<Op> {
+    pub(super) fn op(&mut self, start: &Start, block: Block) -> Result<Op> {
         let (new, loc) = match start.is_generic {
             true => (self.generic_op(start.def, start.loc)?, start.loc),
             false => self.custom_op(start.def, start.loc)?,
@@ -147,6 +151,7 @@ impl<'a> Parser<'a> {
         }
     }
 
+    #[inline(always)]
     fn custom_op(&mut self, def: &'static OpDef, loc: Loc) -> Result<(NewOp, Loc)> {
         let outer = std::mem::replace(&mut self.current, (def, loc));
         let new = match def.syntax {
@@ -161,38 +166,70 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads what follows the name of a generic op, up to its location.
+    #[inline(always)]
     pub(super) fn generic_op(&mut self, def: &'static OpDef, loc: Loc) -> Result<NewOp> {
+        let mut new = NewOp::of(def);
+        self.generic_parts(&mut new, loc)?;
+        Ok(new)
+    }
+
+    fn generic_parts(&mut self, new: &mut NewOp, loc: Loc) -> Result {
         let mut names = SmallVec::<[ValueName; 8]>::new();
         self.list("(", ")", |parser| parser.operand().map(|name| names.push(name)))?;
-        let mut new = NewOp::of(def);
-        let (start, spelling) = (self.cursor, self.likely_tail().filter(|_| def.is_declared));
-        let mut inputs = SmallVec::<[Type; 8]>::new();
-        let mut take = |tail: &Tail, new: &mut NewOp| {
-            inputs = SmallVec::from_slice(&tail.inputs);
-            new.parts.attrs = tail.attrs.clone();
-            new.parts.result_types = Some(SmallVec::from_slice(&tail.results));
+        let spelling = self.likely_tail().filter(|_| new.def.is_declared);
+        let known = spelling.and_then(|spelling| self.known.tails.get_key_value(spelling));
+        let Some((spelling, tail)) = known else {
+            let inputs = self.new_tail(new, spelling)?;
+            return self.set_operands(new, loc, &names, |_, index| inputs[index], inputs.len());
         };
-        if let Some((spelling, tail)) = spelling.and_then(|spelling| self.known.tails.get_key_value(spelling))
-        {
-            take(tail, &mut new);
-            self.cursor.offset += spelling.len();
-        } else {
-            let tail = self.tail(&mut new)?;
-            take(&tail, &mut new);
-            let is_plain = new.parts.regions.is_empty() && new.parts.successors.is_empty();
-            let read = self.source[start.offset..self.cursor.offset].trim_ascii_end();
-            if let Some(spelling) = spelling.filter(|spelling| is_plain && spelling.len() == read.len()) {
-                self.known.tails.insert(spelling, tail);
-            }
+        self.cursor.offset += spelling.len();
+        new.parts.attrs = tail.attrs.clone();
+        new.parts.result_types = Some(SmallVec::from_slice(&tail.results));
+        let inputs = tail.inputs.clone();
+        self.set_operands(
+            new,
+            loc,
+            &names,
+            |parser, index| parser.known.inputs[inputs.start + index],
+            inputs.len(),
+        )
+    }
+
+    /// Reads a tail into `new`, and remembers it if it is just `spelling`. Returns the operands' types.
+    fn new_tail(&mut self, new: &mut NewOp, spelling: Option<&'a [u8]>) -> Result<Vec<Type>> {
+        let (start, expanded) = (self.cursor.offset, self.expanded);
+        let inputs = self.tail(new)?;
+        let is_plain =
+            new.parts.regions.is_empty() && new.parts.successors.is_empty() && self.expanded == expanded;
+        let read = self.source[start..self.cursor.offset].trim_ascii_end();
+        if let Some(spelling) = spelling.filter(|spelling| is_plain && spelling.len() == read.len()) {
+            let first = self.known.inputs.len();
+            self.known.inputs.extend_from_slice(&inputs);
+            let (attrs, results) =
+                (new.parts.attrs.clone(), new.parts.result_types.clone().unwrap_or_default());
+            self.known
+                .tails
+                .insert(spelling, Tail { attrs, inputs: first..self.known.inputs.len(), results });
         }
-        if names.len() != inputs.len() {
-            return Err(self.miscounted(loc, names.len(), inputs.len()));
+        Ok(inputs)
+    }
+
+    #[inline(always)]
+    fn set_operands(
+        &mut self,
+        new: &mut NewOp,
+        loc: Loc,
+        names: &[ValueName],
+        ty: impl Fn(&Self, usize) -> Type,
+        count: usize,
+    ) -> Result {
+        if names.len() != count {
+            return Err(self.miscounted(loc, names.len(), count));
         }
-        new.parts.operands.reserve(names.len());
-        for (&name, &ty) in names.iter().zip(&inputs) {
-            new.parts.operands.push(self.resolve(name, ty)?);
+        for (index, &name) in names.iter().enumerate() {
+            new.parts.operands.push(self.resolve(name, ty(self, index))?);
         }
-        Ok(new)
+        Ok(())
     }
 
     /// The rest of the line without a location.
@@ -203,7 +240,7 @@ impl<'a> Parser<'a> {
         Some(last_word.filter(|&at| line[at..].starts_with(b" loc(")).map_or(line, |at| &line[..at]))
     }
 
-    fn tail(&mut self, new: &mut NewOp) -> Result<Tail> {
+    fn tail(&mut self, new: &mut NewOp) -> Result<Vec<Type>> {
         if self.at("[") {
             new.parts.successors = self.list("[", "]", Self::successor)?.into();
         }
@@ -215,10 +252,11 @@ impl<'a> Parser<'a> {
         if self.at("(") {
             new.parts.regions = self.list("(", ")", |parser| parser.region_as_written(&[]))?.into();
         }
-        let attrs = self.with_attr_dict(properties)?;
+        new.parts.attrs = self.with_attr_dict(properties)?;
         self.expect(":")?;
         let (inputs, results) = self.function_type()?;
-        Ok(Tail { attrs, inputs, results })
+        new.parts.result_types = Some(SmallVec::from_slice(&results));
+        Ok(inputs)
     }
 
     /// Reads `<{...}>`, if it comes next.

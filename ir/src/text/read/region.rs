@@ -59,8 +59,9 @@ impl<'a> Parser<'a> {
         let loc = self.trailing_location(loc)?;
         let op = self.append(block, new, loc);
         if let Some(terminator) = self.current.0.terminator {
-            let results = op.results(&self.ir).iter().copied();
-            self.append(block, NewOp::of(terminator).with_operands(results), loc);
+            let mut new = NewOp::of(terminator);
+            new.parts.operands.extend_from_slice(op.results(&self.ir));
+            self.append(block, new, loc);
         }
         self.current.1 = loc;
         Ok(region)
@@ -111,7 +112,7 @@ impl<'a> Parser<'a> {
         while !matches!(self.peek(), b'^' | b'}' | 0) {
             let start = self.op_start()?;
             self.check_nested(start.def, start.loc)?;
-            self.op(start, block)?;
+            self.op(&start, block)?;
         }
         Ok(())
     }

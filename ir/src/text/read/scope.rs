@@ -1,79 +1,143 @@
 //! The values that have a name at some point of a function.
 //!
-//! A printed name ends in a number that few others share, and nearby ops have nearby numbers. So
-//! names go to a table indexed by that number, and only the rest are hashed.
+//! A printed name is short and ends in a number that few others share, and nearby ops have nearby
+//! numbers. So names go to a table indexed by that number, and only the rest are hashed.
 
 use crate::{HashMap, Value};
 
 /// The first value of a name and how many there are. Their ids are consecutive.
 pub(super) type Group = (Value, u32);
 
-#[derive(Default)]
-pub(super) struct Defined<'a> {
-    numbered: Vec<Option<(&'a [u8], Group)>>,
-    others: HashMap<&'a [u8], Group>,
-    /// The names in order of definition, so that a region can drop its own.
-    order: Vec<&'a [u8]>,
+/// A name without its `%`.
+#[derive(Clone, Copy)]
+pub(super) struct Spelling<'a> {
+    pub(super) text: &'a [u8],
+    /// The text padded with zeros.
+    packed: [u8; 16],
+    /// Its place in the table; past any table if the text is too long to pack.
+    slot: usize,
 }
 
-/// The number at the end of a name, or at least its last digits.
+impl<'a> Spelling<'a> {
+    /// The name in the first `length` bytes of `rest`, which are at least one.
+    #[inline]
+    pub(super) fn new(rest: &'a [u8], length: usize) -> Self {
+        let text = &rest[..length];
+        let Some(spare) = 16usize.checked_sub(length) else {
+            return Self { text, packed: [0; 16], slot: usize::MAX };
+        };
+        let chunk = rest.first_chunk().copied().unwrap_or_else(|| padded(text));
+        let raised = u128::from_le_bytes(chunk) << (8 * spare);
+        Self {
+            text,
+            packed: (raised >> (8 * spare)).to_le_bytes(),
+            slot: final_number((raised >> 64) as u64),
+        }
+    }
+}
+
+#[cold]
+fn padded(text: &[u8]) -> [u8; 16] {
+    std::array::from_fn(|at| text.get(at).copied().unwrap_or(0))
+}
+
+/// The number that the last eight bytes of a name end in. Each step joins all pairs of digit groups at once.
 #[inline]
-fn number(name: &[u8]) -> usize {
-    let digits = name.iter().rev().take(7).take_while(|byte| byte.is_ascii_digit());
-    digits.fold((0, 1), |(sum, unit), digit| (sum + unit * usize::from(digit - b'0'), unit * 10)).0
+fn final_number(bytes: u64) -> usize {
+    let each = |byte: u8| u64::from_le_bytes([byte; 8]);
+    let values = bytes ^ each(b'0');
+    let digit_bits = (values & each(0xF0)).leading_zeros() & !7;
+    let digits = values & !u64::MAX.unbounded_shr(digit_bits);
+    let twos = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00FF_00FF_00FF_00FF;
+    let fours = (twos.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_FFFF_0000_FFFF;
+    (fours.wrapping_mul(10_000 << 32 | 1) >> 32) as usize
+}
+
+#[derive(Default)]
+pub(super) struct Defined<'a> {
+    numbered: Vec<Slot>,
+    others: HashMap<&'a [u8], Group>,
+    /// The names of each in order of definition, so that a region can drop its own.
+    numbered_order: Vec<u32>,
+    others_order: Vec<&'a [u8]>,
+}
+
+#[derive(Clone, Copy)]
+struct Slot {
+    packed: [u8; 16],
+    group: Group,
+}
+
+impl Slot {
+    fn free() -> Self {
+        Self { packed: [0; 16], group: (Value::from_u32(0), 0) }
+    }
 }
 
 impl<'a> Defined<'a> {
-    #[inline]
-    pub(super) fn get(&self, name: &[u8]) -> Option<Group> {
-        self.find(name, number(name))
+    pub(super) fn reserve(&mut self, names: usize) {
+        self.numbered.reserve(names);
+        self.numbered_order.reserve(names);
     }
 
     #[inline]
-    fn find(&self, name: &[u8], number: usize) -> Option<Group> {
-        match self.numbered.get(number) {
-            Some(&Some((own, group))) if own == name => Some(group),
-            _ => self.others.get(name).copied(),
+    pub(super) fn get(&self, name: Spelling<'_>) -> Option<Group> {
+        match self.numbered.get(name.slot) {
+            Some(slot) if slot.packed == name.packed => Some(slot.group),
+            _ => self.others.get(name.text).copied(),
         }
     }
 
     /// Defines `name`, or returns what it already stands for.
     #[inline]
-    pub(super) fn insert(&mut self, name: &'a [u8], group: Group) -> Result<(), Group> {
-        let number = number(name);
-        if let Some(earlier) = self.find(name, number) {
+    pub(super) fn insert(&mut self, name: Spelling<'a>, group: Group) -> Result<(), Group> {
+        if let Some(earlier) = self.get(name) {
             return Err(earlier);
         }
         // The table stays in proportion to the names in it.
-        if number >= self.numbered.len() && number <= 2 * self.order.len() + 16 {
-            self.numbered.resize(number + 16, None);
+        let count = self.numbered_order.len() + self.others_order.len();
+        if name.slot >= self.numbered.len() && name.slot <= 2 * count + 16 {
+            self.numbered.resize(name.slot + 16, Slot::free());
         }
-        match self.numbered.get_mut(number) {
-            Some(slot @ None) => *slot = Some((name, group)),
-            _ => _ = self.others.insert(name, group),
+        match self.numbered.get_mut(name.slot) {
+            Some(slot) if slot.packed[0] == 0 => {
+                *slot = Slot { packed: name.packed, group };
+                self.numbered_order.push(name.slot as u32);
+            }
+            _ => {
+                self.others.insert(name.text, group);
+                self.others_order.push(name.text);
+            }
         }
-        self.order.push(name);
         Ok(())
     }
 
-    pub(super) fn mark(&self) -> usize {
-        self.order.len()
+    pub(super) fn mark(&self) -> (usize, usize) {
+        (self.numbered_order.len(), self.others_order.len())
     }
 
-    /// Forgets the names defined since `mark`.
-    pub(super) fn unwind(&mut self, mark: usize) {
-        if self.order.len() - mark > 8 * mark + 64 {
-            // Keeping the few outer names is cheaper than removing the many inner ones.
-            let all = std::mem::take(self);
-            for &name in &all.order[..mark] {
-                _ = all.get(name).map(|group| self.insert(name, group));
-            }
-            return;
+    /// Forgets the names defined since the mark.
+    pub(super) fn unwind(&mut self, (numbered, others): (usize, usize)) {
+        self.numbered_order.drain(numbered..).for_each(|slot| self.numbered[slot as usize] = Slot::free());
+        if others == 0 {
+            self.others_order.clear();
+            self.others = HashMap::default();
         }
-        for name in self.order.drain(mark..) {
-            match self.numbered.get_mut(number(name)) {
-                Some(slot) if slot.is_some_and(|(own, _)| own == name) => *slot = None,
-                _ => _ = self.others.remove(name),
+        self.others_order.drain(others..).for_each(|name| _ = self.others.remove(name));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Spelling;
+
+    #[test]
+    fn a_name_goes_to_the_slot_of_its_last_digits() {
+        for (name, slot) in
+            [("0", 0), ("x", 0), ("arg17", 17), ("a1_.$-902", 902), ("control_12345678", 12_345_678)]
+        {
+            for rest in [name.to_owned(), format!("{name}, %outputs_99, %control_100")] {
+                assert_eq!(Spelling::new(rest.as_bytes(), name.len()).slot, slot, "{rest}");
             }
         }
     }

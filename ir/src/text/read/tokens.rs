@@ -6,27 +6,38 @@ use super::{Parser, shown};
 use crate::text::continues_identifier;
 use crate::{Diagnostic, Result, Str, Symbol};
 
-/// The bytes that may stand in the name after `%`, `^`, `#` or `!`.
-static IN_SUFFIX: [bool; 256] = {
-    let (mut table, mut byte) = ([false; 256], 0u8);
-    while byte < 128 {
-        table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'.' | b'-');
-        byte += 1;
+/// How many bytes at the start of `text` are accepted. If `accept` has no branch, sixteen take a few
+/// vector instructions.
+#[inline(always)]
+fn run_length(text: &[u8], accept: impl Fn(u8) -> bool) -> usize {
+    let mut length = 0;
+    while let Some(chunk) = text[length..].first_chunk::<16>() {
+        let mut refused = [0; 16];
+        for (mark, &byte) in refused.iter_mut().zip(chunk) {
+            *mark = if accept(byte) { 0 } else { 0xFF };
+        }
+        match u128::from_le_bytes(refused) {
+            0 => length += 16,
+            refused => return length + refused.trailing_zeros() as usize / 8,
+        }
     }
-    table
-};
+    length + text[length..].iter().take_while(|&&byte| accept(byte)).count()
+}
 
-/// The length of the name at the start of `text`, which follows a sigil.
+/// The length of the name at the start of `text`, which follows `%`, `^`, `#` or `!`.
 #[inline]
 pub(super) fn suffix_length(text: &[u8]) -> usize {
     if text.first().is_some_and(u8::is_ascii_digit) {
-        return text.iter().take_while(|byte| byte.is_ascii_digit()).count();
+        return run_length(text, |byte| byte.is_ascii_digit());
     }
-    text.iter().position(|&byte| !IN_SUFFIX[usize::from(byte)]).unwrap_or(text.len())
+    run_length(text, |byte| continues_identifier(byte) | (byte == b'-'))
 }
 
-pub(super) fn hex_digit(byte: u8) -> Option<u8> {
-    char::from(byte).to_digit(16).map(|digit| digit as u8)
+/// The value of a hexadecimal digit, or 16 for any other byte.
+#[inline]
+pub(super) fn hex_value(byte: u8) -> u8 {
+    let (digit, letter) = (byte.wrapping_sub(b'0'), (byte | 0x20).wrapping_sub(b'a'));
+    if digit < 10 { digit } else { letter.min(6) + 10 }
 }
 
 impl<'a> Parser<'a> {
@@ -57,7 +68,7 @@ impl<'a> Parser<'a> {
         let before = self.cursor;
         loop {
             match self.byte() {
-                b' ' => _ = self.take_while(|byte| byte == b' '),
+                b' ' => self.cursor.offset += run_length(self.rest(), |byte| byte == b' '),
                 b'\t' | b'\r' => self.cursor.offset += 1,
                 b'\n' => {
                     self.cursor.offset += 1;
@@ -79,6 +90,7 @@ impl<'a> Parser<'a> {
     }
 
     /// The offset of the next token.
+    #[inline]
     pub(super) fn offset(&mut self) -> usize {
         self.peek();
         self.cursor.offset
@@ -183,7 +195,7 @@ impl<'a> Parser<'a> {
     pub(super) fn word(&mut self) -> &'a [u8] {
         let first = self.peek();
         if first.is_ascii_alphabetic() || first == b'_' {
-            self.take_while(|byte| IN_SUFFIX[usize::from(byte)] && byte != b'-')
+            self.take(run_length(self.rest(), continues_identifier))
         } else {
             &[]
         }
@@ -249,8 +261,8 @@ impl<'a> Parser<'a> {
                 [b'\\', byte @ (b'"' | b'\\'), ..] => (byte, 2),
                 [b'\\', b'n', ..] => (b'\n', 2),
                 [b'\\', b't', ..] => (b'\t', 2),
-                [b'\\', high, low, ..] if let (Some(high), Some(low)) = (hex_digit(high), hex_digit(low)) => {
-                    (high << 4 | low, 3)
+                [b'\\', high, low, ..] if high.is_ascii_hexdigit() && low.is_ascii_hexdigit() => {
+                    (hex_value(high) << 4 | hex_value(low), 3)
                 }
                 [b'\\', ..] => {
                     return Err(self.error_at(self.cursor.offset, "unknown escape in a string").with_help(

@@ -2,7 +2,7 @@
 
 use cranelift_entity::EntityRef;
 
-use super::scope::{Defined, Group};
+use super::scope::{Defined, Group, Spelling};
 use super::types::decimal;
 use super::{Parser, shown};
 use crate::{Block, Diagnostic, HashMap, Loc, Result, Type, Value};
@@ -59,13 +59,13 @@ impl<'a> Parser<'a> {
     }
 
     #[inline]
-    fn spelling(&self, name: ValueName) -> &'a [u8] {
-        &self.source[name.offset + 1..][..name.length as usize]
+    fn spelling(&self, name: ValueName) -> Spelling<'a> {
+        Spelling::new(&self.source[name.offset + 1..], name.length as usize)
     }
 
     #[cold]
     fn name_error(&self, name: ValueName, message: impl std::fmt::Display) -> Diagnostic {
-        self.error_at(name.offset, format!("`%{}` {message}", shown(self.spelling(name))))
+        self.error_at(name.offset, format!("`%{}` {message}", shown(self.spelling(name).text)))
     }
 
     /// The value called `name`, which must have the type `ty`. It may be defined later.
@@ -74,15 +74,18 @@ impl<'a> Parser<'a> {
         let spelling = self.spelling(name);
         let value = match self.scope.values.get(spelling) {
             Some(group) => self.member(group, name)?,
-            None => {
-                let awaited = self.scope.awaited.entry(spelling).or_default();
-                awaited.entry(name.number).or_insert_with(|| (self.ir.placeholder(ty), name)).0
-            }
+            None => self.awaited(spelling.text, name, ty),
         };
         if value.ty(&self.ir) != ty {
             return Err(self.mistyped(name, ty, value));
         }
         Ok(value)
+    }
+
+    #[cold]
+    fn awaited(&mut self, spelling: &'a [u8], name: ValueName, ty: Type) -> Value {
+        let awaited = self.scope.awaited.entry(spelling).or_default();
+        awaited.entry(name.number).or_insert_with(|| (self.ir.placeholder(ty), name)).0
     }
 
     /// The values called `names`, which must be as many as `types`.
@@ -131,7 +134,7 @@ impl<'a> Parser<'a> {
                 .with_note(earlier.loc(&self.ir), "it is first defined here")
                 .with_help("rename one of the two"));
         }
-        if self.scope.awaited.is_empty() { Ok(()) } else { self.settle(spelling, (first, count)) }
+        if self.scope.awaited.is_empty() { Ok(()) } else { self.settle(spelling.text, (first, count)) }
     }
 
     /// Replaces the placeholders of a name that is now defined.
