@@ -31,6 +31,10 @@ pub(crate) fn parse(file: &Arc<File>, errors: &mut Errors) -> Vec<Node> {
         errors.add(&span, format!("brackets nest more than {MAX_NESTING} deep"));
         return Vec::new();
     }
+    if let Some((at, message, help)) = saved_badly(&file.text) {
+        errors.add(&Span { file: file.clone(), range: at..at + 1 }, message).help(help);
+        return Vec::new();
+    }
     match grammar::Grammar::parse(Rule::file, &file.text) {
         Ok(pairs) => {
             pairs.filter_map(|pair| build(pair, file, errors)).flat_map(|node| node.children).collect()
@@ -40,6 +44,29 @@ pub(crate) fn parse(file: &Arc<File>, errors: &mut Errors) -> Vec<Node> {
             Vec::new()
         }
     }
+}
+
+/// The first sign that the text was damaged on its way into the file, with a message and a remedy.
+fn saved_badly(text: &str) -> Option<(usize, &'static str, &'static str)> {
+    crate::tokens::split(text).find_map(|(at, token)| {
+        let after = &text[at + token.len()..];
+        let is_bare_return = after.starts_with('\r') && !after.trim_start_matches('\r').starts_with('\n');
+        if token == "\u{1B}" {
+            Some((
+                at,
+                "this file has a terminal's colour codes in it",
+                "save the text itself, not what a terminal shows",
+            ))
+        } else if token.starts_with("//") && is_bare_return && !after.trim().is_empty() {
+            Some((
+                at,
+                "this comment ends in a bare carriage return (CR), which does not end a line",
+                "save the file with LF or CRLF line ends",
+            ))
+        } else {
+            None
+        }
+    })
 }
 
 /// The offset of the first bracket or `else` past the limit. Strings and comments are left out.

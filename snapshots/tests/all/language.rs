@@ -76,6 +76,16 @@ fn line_endings_and_a_byte_order_mark_change_nothing() {
 }
 
 #[test]
+fn bare_carriage_returns_and_colour_codes_are_named() {
+    let coloured = small().replace("op ", "\u{1B}[1mop\u{1B}[0m ");
+    for (text, cause) in [(small().replace('\n', "\r"), "bare carriage return"), (coloured, "colour codes")] {
+        for errors in [check("small.ops", &text).err().unwrap(), format(&text).unwrap_err()] {
+            assert!(errors.0.len() == 1 && errors.0[0].message.contains(cause), "{errors}");
+        }
+    }
+}
+
+#[test]
 fn formatting_sets_spaces_and_keeps_comments() {
     let messy = "dialect   d ;// why\n\n\n\nop A < T:i32|i64 > (x:[ tensor<T> ],\ny : T ?)->(z:T){\n/* rule */\n\
         verify -len( x )<1&&x[ 1 .. ]==[ ]\nelse \"m\";\n  }\npatterns p{R:r@A([a,.. b],_){body:| v |yields(v)}=>{A([],a);b}\nS:A(..)=>erase;}";

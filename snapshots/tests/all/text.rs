@@ -66,7 +66,12 @@ fn a_file_as_users_save_it_reads_like_a_clean_one() {
 
 #[test]
 fn a_file_of_another_kind_is_named() {
-    let files: [(&[u8], &str); 6] = [
+    let files: [(&[u8], &str); 11] = [
+        (b"BZh91AY&SY", "bzip2"),
+        (&[&b"a.mlir"[..], &[0; 251], b"ustar  \0"].concat(), "tar"),
+        (b"node {\n  name: \"x\"\n}", "GraphDef in protobuf text"),
+        (b"# proto-message: GraphDef\r\n\r\nversions: { producer: 1 }", "GraphDef in protobuf text"),
+        (b"meta_graphs{}", "SavedModel"),
         (b"ML\xEFR\x0DMLIR", "MLIR bytecode"),
         (b"\x1F\x8B\x08\0", "gzip"),
         (b"\xFD7zXZ\0", "xz"),

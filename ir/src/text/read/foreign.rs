@@ -8,19 +8,30 @@ use crate::Diagnostic;
 const IMPORT: &str = "import the graph to MLIR first, and give the text that this prints";
 
 /// How a file starts, what it then is, and what to do.
-const SIGNATURES: [(&[u8], &str, &str); 11] = [
+const SIGNATURES: [(&[u8], &str, &str); 10] = [
     (b"ML\xEFR", "MLIR bytecode", "turn it into text with `mlir-opt FILE`, or the tool that wrote it"),
     (b"\x1F\x8B", "compressed with gzip", "unpack it first, as with `gzip -dc FILE`"),
     (b"\xFD7zXZ", "compressed with xz", "unpack it first, as with `xz -dc FILE`"),
     (b"\x28\xB5\x2F\xFD", "compressed with zstd", "unpack it first, as with `zstd -dc FILE`"),
+    (b"BZh", "compressed with bzip2", "unpack it first, as with `bzip2 -dc FILE`"),
+    (b"\x04\x22\x4D\x18", "compressed with lz4", "unpack it first, as with `lz4 -dc FILE`"),
     (b"PK\x03\x04", "a zip archive", "take the `.mlir` file out of it first, as with `unzip FILE`"),
     (b"\xFF\xFE", "encoded in UTF-16", "save it as UTF-8"),
     (b"\xFE\xFF", "encoded in UTF-16", "save it as UTF-8"),
     (b"HloModule", "XLA's HLO text", "give the MLIR that was dumped before the program reached XLA"),
-    (b"node {", "a GraphDef in protobuf text", IMPORT),
-    (b"library {", "a GraphDef in protobuf text", IMPORT),
-    (b"saved_model_schema_version", "a SavedModel in protobuf text", IMPORT),
 ];
+
+/// The fields that protobuf text may start with, and the message that has them.
+const FIRST_FIELDS: [(&[&str], &str); 2] = [
+    (&["node", "library", "versions"], "a GraphDef in protobuf text"),
+    (
+        &["saved_model_schema_version", "meta_graphs", "meta_info_def", "graph_def"],
+        "a SavedModel in protobuf text",
+    ),
+];
+
+/// Where a tar archive names its format.
+const TAR_MARK: (usize, &[u8]) = (257, b"ustar");
 
 /// Replaces a syntax error with its cause, where the file or the failing line shows one.
 pub(super) fn explain(error: Diagnostic, parser: &Parser<'_>) -> Diagnostic {
@@ -48,9 +59,15 @@ pub(super) fn explain(error: Diagnostic, parser: &Parser<'_>) -> Diagnostic {
 }
 
 fn file_kind(source: &[u8]) -> Option<(&'static str, &'static str)> {
-    let text = source.trim_ascii_start();
+    let text = source.strip_prefix("\u{feff}".as_bytes()).unwrap_or(source).trim_ascii_start();
     if let Some(&(_, what, help)) = SIGNATURES.iter().find(|(start, ..)| text.starts_with(start)) {
         return Some((what, help));
+    }
+    if source.get(TAR_MARK.0..).is_some_and(|rest| rest.starts_with(TAR_MARK.1)) {
+        return Some(("a tar archive", "take the `.mlir` file out of it first, as with `tar -xf FILE`"));
+    }
+    if let Some(what) = protobuf_text(text) {
+        return Some((what, IMPORT));
     }
     let is_binary = source.iter().take(256).any(|&byte| byte < b' ' && !b"\t\n\r\x1B".contains(&byte));
     is_binary.then(|| match source[0] {
@@ -58,6 +75,17 @@ fn file_kind(source: &[u8]) -> Option<(&'static str, &'static str)> {
         0x08 | 0x0A | 0x12 => ("a binary protobuf such as a GraphDef or SavedModel", IMPORT),
         _ => ("binary data", "give a `.mlir` file in UTF-8"),
     })
+}
+
+fn protobuf_text(text: &[u8]) -> Option<&'static str> {
+    let mut lines = text.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii);
+    let first = lines.find(|line| !matches!(line, [] | [b'#', ..]))?;
+    let opens = |field: &&str| {
+        first
+            .strip_prefix(field.as_bytes())
+            .is_some_and(|rest| matches!(rest.trim_ascii_start(), [b'{' | b':' | b'<', ..]))
+    };
+    FIRST_FIELDS.iter().find(|(fields, _)| fields.iter().any(opens)).map(|&(_, what)| what)
 }
 
 /// Whether a line starts as those of glog, absl or Python's logging do.
