@@ -14,5 +14,8 @@ pub const MAX_ALIAS_EXPANSION: usize = 64 << 20;
 /// How many bytes more than the whole input the uses of long aliases may stand for, taken together.
 pub const MAX_TOTAL_EXPANSION: usize = 256 << 20;
 
+/// How many ops one pass may copy where the copies multiply, as those of shared callees do.
+pub const MAX_COPIED_OPS: usize = 4_000_000;
+
 /// How many results a custom form may ask for with a count, instead of listing their types.
 pub const MAX_COUNTED_RESULTS: usize = 1 << 22;

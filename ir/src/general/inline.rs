@@ -1,14 +1,13 @@
 use super::{Inline, symbol_dce};
 use crate::dialects::builtin::Call;
 use crate::dialects::func;
+use crate::limits::{MAX_COPIED_OPS, MAX_NESTING};
 use crate::rewrite::Rewriter;
 use crate::{
     Body, CallGraph, Diagnostic, FuncId, HashMap, HashSet, Module, ModulePass, NewOp, Op, PassContext,
     Result, Type, Value, ValueMap,
 };
 
-/// The most ops that one run may copy from functions that are called more than once.
-const MOST_COPIED_OPS: usize = 4_000_000;
 /// Simplifying can turn an op into a call, which inlining can make simpler again.
 const MOST_ROUNDS: usize = 8;
 
@@ -36,6 +35,8 @@ impl ModulePass for Inline {
                 Ok((id, ir.revision()))
             };
             simplified = module.map_functions(simplify).into_iter().collect::<Result<_>>()?;
+            // Simplifying makes calls of conditionals whose outcome is known.
+            refuse_runaway_growth(module)?;
             if !Round::new(module).run(module, &discardable) {
                 break;
             }
@@ -60,23 +61,31 @@ fn discardable(module: &Module) -> HashSet<FuncId> {
     &seen - &kept
 }
 
-/// A call graph that doubles at each level would fill the memory, so count before copying.
+/// A call graph that doubles at each level would fill the memory, and a long one the stack, so count before copying.
 fn refuse_runaway_growth(module: &Module) -> Result {
     let graph = module.analysis::<CallGraph>();
     let (mut sizes, mut copied) = (HashMap::<FuncId, usize>::default(), 0usize);
+    let mut depths = HashMap::<FuncId, usize>::default();
     for id in graph.callees_first() {
         let (ir, mut size) = (&module[id], module[id].walk().count());
         for call in graph.from(id).iter().filter(|reference| reference.op.is::<Call>(ir)) {
             let callee_size = sizes.get(&call.callee).copied().unwrap_or(0);
             size += callee_size;
             copied += if graph.to(call.callee).len() > 1 { callee_size } else { 0 };
-            if copied > MOST_COPIED_OPS {
+            if copied > MAX_COPIED_OPS {
                 return Err((call.op.error(
                     ir,
-                    format!("would make inlining copy more than {MOST_COPIED_OPS} ops, which is the limit"),
+                    format!("would make inlining copy more than {MAX_COPIED_OPS} ops, which is the limit"),
                 ))
                 .with_help("call shared functions from fewer places, or use a loop"));
             }
+            let depth = call.op.ancestors(ir).skip(2).count() + depths.get(&call.callee).unwrap_or(&0);
+            if depth > MAX_NESTING {
+                let message =
+                    format!("would make inlining nest regions past the limit of {MAX_NESTING} levels");
+                return Err(call.op.error(ir, message).with_help("nest fewer loops and conditionals"));
+            }
+            depths.entry(id).and_modify(|deepest| *deepest = depth.max(*deepest)).or_insert(depth);
         }
         sizes.insert(id, size);
     }

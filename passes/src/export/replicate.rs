@@ -1,3 +1,4 @@
+use opsmith::limits::MAX_COPIED_OPS;
 use opsmith::{Attrs, Body, Dense, FunctionPass, Op, PassContext, Result, Str, Type, Value, ValueMap};
 use opsmith_generated::tf::{self, _TPUDeviceOrdinalPlaceholder as Placeholder};
 use opsmith_generated::tf_device::Replicate;
@@ -11,6 +12,7 @@ use crate::support::{device_ordinal, empty_island};
 impl FunctionPass for ReplicateToIsland {
     fn run(&self, ir: &mut Body, _: &PassContext<'_>) -> Result {
         let found: Vec<(Island, Replicate)> = islands_of(ir);
+        check_growth(&found, ir)?;
         found.iter().try_for_each(|&(_, replicate)| check_ordinals(replicate, ir))?;
         for (group, (island, replicate)) in found.into_iter().enumerate() {
             let devices = replicate.devices(ir).unwrap_or_default();
@@ -32,6 +34,23 @@ impl FunctionPass for ReplicateToIsland {
         }
         Ok(())
     }
+}
+
+/// Counts the copies without making them, since those of nested replicates multiply.
+fn check_growth(found: &[(Island, Replicate)], ir: &Body) -> Result {
+    let mut copied = 0usize;
+    for &(_, replicate) in found {
+        let counts = replicate.ancestors(ir).filter_map(|op| Some(op.cast::<Replicate>(ir)?.n(ir) as usize));
+        copied = copied.saturating_add(counts.fold(replicate.walk(ir).count(), usize::saturating_mul));
+        if copied > MAX_COPIED_OPS {
+            let message =
+                format!("would take the ops copied for replicas past the limit of {MAX_COPIED_OPS}");
+            return Err(replicate
+                .error(ir, message)
+                .with_help("use fewer replicas, or run `-tf-tpu-rewrite` first"));
+        }
+    }
+    Ok(())
 }
 
 fn check_ordinals(replicate: Replicate, ir: &Body) -> Result {
