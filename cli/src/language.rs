@@ -24,14 +24,22 @@ pub fn commands() -> [Command; 4] {
         .action(ArgAction::SetTrue)
         .help("Change nothing; fail if a file would change");
     [
-        Command::new("check").about("Report every mistake in .ops files").args([&paths, &imports]),
-        Command::new("expand").about("Print the Rust that .ops files expand to").args([&paths, &imports]),
+        Command::new("check")
+            .about("Report every mistake in .ops files")
+            .args([&paths, &imports])
+            .after_help("Example:\n  opsmith check src -I ../other-dialect/src"),
+        Command::new("expand")
+            .about("Print the Rust that .ops files expand to")
+            .args([&paths, &imports])
+            .after_help("Example:\n  opsmith expand src/toy.ops"),
         Command::new("doc")
             .about("Print the reference of .ops files as Markdown")
-            .args([&paths, &imports, &output]),
+            .args([&paths, &imports, &output])
+            .after_help("Example:\n  opsmith doc src -o docs/reference"),
         Command::new("fmt")
             .about("Lay out .ops files, keeping their comments and line breaks")
-            .args([&paths, &check]),
+            .args([&paths, &check])
+            .after_help("Example:\n  opsmith fmt --check ."),
     ]
 }
 

@@ -1,6 +1,8 @@
 //! The `opsmith` command.
 
+mod completions;
 mod language;
+mod report;
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -13,18 +15,29 @@ use opsmith_passes::LIBRARIES;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
+const EXAMPLES: &str = "\
+Examples:
+  opsmith opt -tf-replicated-clustering-bridge-v2 model.mlir -o clustered.mlir
+  opsmith opt -tf-replicated-clustering-bridge-v2 model.mlir --explain
+  opsmith report model.mlir -o report.html
+  opsmith check src/toy.ops
+
+Through a link named `tf-opt`, it acts as `opsmith opt`.";
+
 fn main() -> ExitCode {
     let args: Vec<OsString> = std::env::args_os().collect();
-    // `opt` reads its own arguments, which follow LLVM's conventions.
+    // `opt` and `report` read their own arguments, which follow LLVM's conventions.
     match args.as_slice() {
         [program, rest @ ..] if Path::new(program).file_stem().is_some_and(|name| name == "tf-opt") => {
             driver::opt("tf-opt", LIBRARIES, rest.to_vec())
         }
         [_, first, rest @ ..] if first == "opt" => driver::opt("opsmith opt", LIBRARIES, rest.to_vec()),
+        [_, first, rest @ ..] if first == "report" => report::run(rest.to_vec()),
         [_, help, opt] if help == "help" && opt == "opt" => {
             driver::opt("opsmith opt", LIBRARIES, ["--help".into()])
         }
         _ => match command().get_matches_from(args).subcommand() {
+            Some(("completions", matches)) => completions::run(matches, command(), &["opt", "report"]),
             Some((name, matches)) => language::run(name, matches),
             None => ExitCode::from(2),
         },
@@ -37,6 +50,9 @@ fn command() -> Command {
         .about("TensorFlow's TF2XLA bridge, and the tools of the language that it is written in")
         .subcommand_required(true)
         .arg_required_else_help(true)
-        .subcommand(Command::new("opt").about("Run passes on MLIR text, as tf-opt does"))
+        .after_help(EXAMPLES)
+        .subcommand(driver::report::opt_command("opt").about("Run passes on MLIR text, as tf-opt does"))
+        .subcommand(report::command().name("report"))
         .subcommands(language::commands())
+        .subcommand(completions::command())
 }

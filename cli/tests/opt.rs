@@ -154,6 +154,31 @@ mod unix {
         let folder = folder();
         symlink(OPSMITH, folder.path().join("tf-opt")).unwrap();
         assert_eq!(in_shell(&folder, "./tf-opt good.mlir").1, PRINTED);
+        let flags = ["-tf-tpu-cluster-formation", "--mlir-print-op-generic", "good.mlir", "--explain"];
+        assert_eq!(in_shell(&folder, &format!("./tf-opt {}", flags.join(" "))), opt(&folder, &flags));
+        assert!(in_shell(&folder, "./tf-opt --help").1.contains("Usage: tf-opt [-PASS"));
+    }
+
+    #[test]
+    fn shells_complete_commands_options_and_passes() {
+        let completed = |command: &str, word: &str| {
+            let script = format!(
+                "eval \"$(\"$0\" completions bash)\"; COMP_WORDS=(opsmith {command} {word}); \
+                 COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1)); _opsmith opsmith {word} {command}; echo ${{COMPREPLY[@]}}"
+            );
+            finish(Command::new("bash").args(["-c", &script, OPSMITH])).1
+        };
+        assert_eq!(completed("", "rep"), "report\n");
+        assert_eq!(completed("opt", "--expl"), "--explain\n");
+        assert_eq!(completed("opt", "-tf-embedding-seq"), "-tf-embedding-sequencing\n");
+        assert_eq!(completed("report", "--tf-embedding-seq"), "--tf-embedding-sequencing\n");
+        for shell in ["zsh", "fish"] {
+            assert!(
+                finish(Command::new(OPSMITH).args(["completions", shell]))
+                    .1
+                    .contains("tf-embedding-sequencing")
+            );
+        }
     }
 
     #[test]

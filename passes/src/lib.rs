@@ -2,7 +2,8 @@
 //!
 //! Each group of passes is a `library` of the `.ops` language, declared and documented in
 //! `GROUP/GROUP.ops`, with one Rust file for each pass. `analysis` and `support` hold what the
-//! groups share. Those two are public for the tests alone, and may change in any release.
+//! groups share. Those two are public for the tests alone, and `overview` for the command's report. All
+//! three may change in any release.
 
 #[doc(hidden)]
 pub mod analysis;
@@ -13,6 +14,8 @@ pub mod export;
 pub mod import;
 pub mod lowering;
 pub mod outside;
+#[doc(hidden)]
+pub mod overview;
 pub mod partitioning;
 pub mod pipelining;
 pub mod resources;

@@ -4,6 +4,7 @@
 //! the rest, because their order matters and declaring each to clap would slow every run.
 
 use std::ffi::OsString;
+use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use clap::error::ErrorKind;
@@ -26,6 +27,8 @@ const BEFORE: &str = "mlir-print-ir-before";
 const BEFORE_ALL: &str = "mlir-print-ir-before-all";
 const AFTER: &str = "mlir-print-ir-after";
 const AFTER_ALL: &str = "mlir-print-ir-after-all";
+const EXPLAIN: &str = "explain";
+const CHANGED: &str = "print-changed";
 const TIMING: &str = "mlir-timing";
 const ONE_THREAD: &str = "mlir-disable-threading";
 const HELP: &str = "help";
@@ -44,6 +47,12 @@ pub(crate) struct Settings {
     /// The flags of the passes before which the module is printed.
     pub(super) print_before: Vec<&'static str>,
     pub(super) print_after: Vec<&'static str>,
+    /// The values of `--explain`, if it is given.
+    pub(super) explain: Option<Vec<String>>,
+    /// The flags of the passes whose changes are printed.
+    pub(super) print_changed: Vec<&'static str>,
+    /// Whether the module would only push what was asked for off the screen.
+    pub(super) omits_module: bool,
     pub(super) timing: bool,
     pub(super) threaded: bool,
 }
@@ -55,17 +64,19 @@ impl Settings {
         registry: &Registry,
         args: impl IntoIterator<Item = OsString>,
     ) -> Result<Self, Error> {
-        let mut command = command(name);
+        let mut command = opt_command(name);
         let sorted = Sorted::new(&command, registry, args).map_err(usage_error)?;
         let matches = command.try_get_matches_from_mut(sorted.others)?;
         let on = |flag: &str| matches.get_one::<bool>(flag).is_some_and(|&on| on);
         if on(HELP) {
             return Err(help::help(command, registry, &sorted.named_passes));
         }
-        let path = |id: &str| matches.get_one::<PathBuf>(id).filter(|path| *path != "-").cloned();
+        let values =
+            |id: &str| matches.get_many::<String>(id).map(|values| values.cloned().collect::<Vec<String>>());
+        let is_asked = matches.contains_id(EXPLAIN) || matches.contains_id(CHANGED);
         Ok(Self {
-            input: path(INPUT),
-            output: path(OUTPUT),
+            input: path(&matches, INPUT),
+            output: path(&matches, OUTPUT),
             pipeline: sorted.pipeline,
             split: on(SPLIT),
             verify_diagnostics: on(VERIFY),
@@ -73,36 +84,105 @@ impl Settings {
             print: PrintOptions { generic: on(GENERIC), debug_info: on(DEBUG_INFO) },
             print_before: selected_passes(registry, &matches, BEFORE, on(BEFORE_ALL))?,
             print_after: selected_passes(registry, &matches, AFTER, on(AFTER_ALL))?,
+            explain: values(EXPLAIN),
+            print_changed: selected_passes(
+                registry,
+                &matches,
+                CHANGED,
+                values(CHANGED).is_some_and(|named| named.is_empty()),
+            )?,
+            omits_module: is_asked && !matches.contains_id(OUTPUT) && io::stdout().is_terminal(),
             timing: on(TIMING),
             threaded: !on(ONE_THREAD),
         })
     }
 }
 
-fn command(name: &str) -> Command {
-    let flag = |name: &'static str, help: &'static str| Arg::new(name).long(name).help(help);
-    let switch = |name: &'static str, help: &'static str| flag(name, help).action(ArgAction::SetTrue);
+/// What the command line of a report asks for.
+pub(super) struct ReportSettings {
+    pub(super) input: Option<PathBuf>,
+    pub(super) output: Option<PathBuf>,
+    pub(super) pipeline: Pipeline,
+    pub(super) allow_unregistered_dialects: bool,
+}
+
+impl ReportSettings {
+    pub(super) fn parse(
+        command: Command,
+        registry: &Registry,
+        args: impl IntoIterator<Item = OsString>,
+    ) -> Result<Self, Error> {
+        let sorted = Sorted::new(&command, registry, args).map_err(usage_error)?;
+        let matches = command.try_get_matches_from(sorted.others)?;
+        Ok(Self {
+            input: path(&matches, INPUT),
+            output: path(&matches, OUTPUT),
+            pipeline: sorted.pipeline,
+            allow_unregistered_dialects: matches.get_flag(UNREGISTERED),
+        })
+    }
+}
+
+fn path(matches: &ArgMatches, id: &str) -> Option<PathBuf> {
+    matches.get_one::<PathBuf>(id).filter(|path| *path != "-").cloned()
+}
+
+fn flag(name: &'static str, help: &'static str) -> Arg {
+    Arg::new(name).long(name).help(help)
+}
+
+fn switch(name: &'static str, help: &'static str) -> Arg {
+    flag(name, help).action(ArgAction::SetTrue)
+}
+
+fn file(arg: Arg) -> Arg {
+    arg.value_name("FILE").value_parser(value_parser!(PathBuf))
+}
+
+/// What every command that runs passes takes, besides the passes.
+fn base_command(name: &str) -> Command {
+    Command::new(name.to_owned()).no_binary_name(true).args_override_self(true).disable_help_flag(true).args(
+        [
+            file(Arg::new(INPUT)).help("The input; standard input if it is `-` or left out"),
+            flag(PIPELINE, "Run passes given as `builtin.module(PASS, func.func(PASS{OPTIONS}))`")
+                .value_name("TEXT"),
+            switch(UNREGISTERED, "Accept ops, types and attributes of unknown dialects"),
+        ],
+    )
+}
+
+/// The arguments of a report, but for the passes.
+pub fn report_command(name: &str) -> Command {
+    base_command(name).override_usage(format!("{name} [-PASS[=OPTIONS]]... [OPTIONS] [FILE] -o <FILE>")).args(
+        [
+            file(flag(OUTPUT, "Write the page here; `-` is standard output").short('o').required(true)),
+            flag(HELP, "Print help").short('h').action(ArgAction::Help),
+        ],
+    )
+}
+
+/// The arguments of `opt`, but for the passes.
+pub fn opt_command(name: &str) -> Command {
     let passes = |name: &'static str, help: &'static str| {
         flag(name, help).value_name("PASS,...").value_delimiter(',').action(ArgAction::Append)
     };
-    let file = |arg: Arg| arg.value_name("FILE").value_parser(value_parser!(PathBuf));
-    Command::new(name.to_owned())
+    let optional = |arg: Arg| arg.num_args(0..=1).require_equals(true);
+    base_command(name)
         .about("Reads MLIR text, runs passes on it in the order given, and prints the result")
         .override_usage(format!("{name} [-PASS[=OPTIONS]]... [OPTIONS] [FILE]"))
-        .no_binary_name(true)
-        .args_override_self(true)
-        .disable_help_flag(true)
         .args([
-            file(Arg::new(INPUT)).help("The input; standard input if it is `-` or left out"),
             file(flag(OUTPUT, "Write here, and only if the run succeeds").short('o')),
-            flag(PIPELINE, "Run passes given as `builtin.module(PASS, func.func(PASS{OPTIONS}))`")
-                .value_name("TEXT"),
+            optional(passes(
+                EXPLAIN,
+                "Give the passes' reasons: in brief, `all`, or for an op, a name or a line",
+            ))
+            .value_name("WHICH,..."),
+            optional(passes(CHANGED, "Print what each pass changed, and a table of op counts and times")),
             switch(SPLIT, "Treat the parts between `// -----` lines as separate inputs"),
             switch(
                 VERIFY,
                 "Succeed if the messages are those that `expected-error {{...}}` comments announce",
             ),
-            switch(UNREGISTERED, "Accept ops, types and attributes of unknown dialects"),
             switch(GENERIC, "Print every op in the generic form"),
             switch(DEBUG_INFO, "Print locations"),
             passes(BEFORE, "Print the module to standard error before these passes"),

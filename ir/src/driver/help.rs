@@ -38,6 +38,7 @@ fn overview(name: &str, registry: &Registry) -> String {
     text += &format!(
         "Examples:\n  {name} -{flag} input.mlir -o output.mlir\n  \
          {name} --pass-pipeline='builtin.module({flag})' --mlir-print-ir-after-all input.mlir\n  \
+         {name} -{flag} --explain --print-changed input.mlir\n  \
          {name} -{flag} --help\n"
     );
     if let Some((flag, option)) = passes.iter().find_map(|pass| Some((pass.flag, pass.options.first()?.name)))

@@ -10,11 +10,17 @@
 //! This is the only part of the crate that renders messages or touches files.
 
 mod args;
+mod diff;
 mod draft;
 mod expected;
+mod explain;
 mod files;
 mod help;
+mod journal;
+mod progress;
 mod render;
+#[doc(hidden)]
+pub mod report;
 mod session;
 mod watch;
 

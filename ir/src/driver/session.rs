@@ -2,12 +2,14 @@
 
 use std::io::{self, Write};
 
+use super::journal::Journal;
+use super::progress::Progress;
 use super::render::Source;
 use super::watch::{Dumps, Timer};
-use super::{Settings, expected};
+use super::{Settings, expected, explain};
 use crate::text::{self, ReadOptions};
 use crate::verify::verify;
-use crate::{Diagnostic, Module, Registry, Str};
+use crate::{Diagnostic, Module, Registry, Remark, Str};
 
 const SEPARATOR: &str = "// -----";
 
@@ -39,7 +41,7 @@ impl Session<'_> {
             if self.settings.split { split(input) } else { vec![Part { text: input, first_line: 1 }] };
         let (mut written, mut succeeded) = (Ok(()), true);
         for (index, part) in parts.into_iter().enumerate() {
-            let (module, mut diagnostics) = self.transform(&part, file, &mut timer, log);
+            let (module, mut diagnostics) = self.transform(&part, file, &source, &mut timer, log);
             if self.settings.verify_diagnostics {
                 diagnostics = expected::mismatches(part.text, file, part.first_line, &diagnostics);
                 succeeded &= diagnostics.is_empty();
@@ -52,7 +54,7 @@ impl Session<'_> {
             if index > 0 {
                 written = written.and_then(|()| writeln!(output, "{SEPARATOR}"));
             }
-            if let Some(module) = module {
+            if let Some(module) = module.filter(|_| !self.settings.omits_module) {
                 written = written.and_then(|()| {
                     timer.time("Print", || text::write(&module, &self.settings.print, output))
                 });
@@ -72,6 +74,7 @@ impl Session<'_> {
         &self,
         part: &Part<'_>,
         file: Str,
+        source: &Source<'_>,
         timer: &mut Timer,
         log: &mut dyn Write,
     ) -> (Option<Module>, Vec<Diagnostic>) {
@@ -80,6 +83,7 @@ impl Session<'_> {
             allow_unregistered_dialects: settings.allow_unregistered_dialects,
             first_line: part.first_line,
         };
+        let progress = self.progress(part);
         let read = timer.time("Read", || text::read(part.text, file, registry, &options));
         let verified = read
             .and_then(|mut module| timer.time("Verify", || verify(&mut module, registry)).map(|()| module));
@@ -87,8 +91,47 @@ impl Session<'_> {
             Ok(module) => module,
             Err(error) => return (None, vec![error]),
         };
-        let outcome = settings.pipeline.run(&mut module, registry, (Dumps { settings, log }, &mut *timer));
+        let mut journal = Journal::new(settings.explain.is_some(), &settings.print_changed, usize::MAX);
+        let observers = ((progress, Dumps { settings, log }), (&mut journal, &mut *timer));
+        let mut outcome = settings.pipeline.run(&mut module, registry, observers);
+        self.tell(&journal, source, &mut outcome.diagnostics, log);
         ((!outcome.failed()).then_some(module), outcome.diagnostics)
+    }
+
+    /// Dumps would write over a line of progress, and show progress by themselves.
+    fn progress(&self, part: &Part<'_>) -> Progress {
+        let Settings { pipeline, print_before, print_after, .. } = self.settings;
+        let is_wanted = self.exits_after && print_before.is_empty() && print_after.is_empty();
+        if is_wanted { Progress::start(part.text.len(), pipeline.pass_count()) } else { Progress::default() }
+    }
+
+    /// Writes the changes and reasons that were asked for. Reasons that comments announce become messages.
+    fn tell(
+        &self,
+        journal: &Journal<'_>,
+        source: &Source<'_>,
+        messages: &mut Vec<Diagnostic>,
+        log: &mut dyn Write,
+    ) {
+        let settings = self.settings;
+        let mut text = journal.changes();
+        match &settings.explain {
+            Some(wanted) if settings.verify_diagnostics => {
+                let remarks = journal.entries.iter().flat_map(|entry| explain::selected(entry, wanted));
+                messages.extend(remarks.map(Remark::to_diagnostic));
+            }
+            Some(wanted) => text += &explain::explanation(&journal.entries, wanted, source),
+            None => {}
+        }
+        if !settings.print_changed.is_empty() {
+            text += &journal.table();
+        }
+        if settings.omits_module {
+            text += "The module itself is not printed; `-o FILE` writes it, and `-o -` prints it.\n";
+        }
+        if !text.is_empty() {
+            let _ = log.write_all(text.as_bytes());
+        }
     }
 }
 

@@ -69,6 +69,12 @@ impl Pipeline {
         self.stages.push(Stage::Nested(nested));
     }
 
+    /// How many passes it lists.
+    pub(crate) fn pass_count(&self) -> usize {
+        let count = |stage: &Stage| if let Stage::Nested(nested) = stage { nested.pass_count() } else { 1 };
+        self.stages.iter().map(count).sum()
+    }
+
     pub(super) fn add_on(
         &mut self,
         anchor: Anchor,

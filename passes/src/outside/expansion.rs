@@ -2,13 +2,18 @@ use opsmith::{Body, FunctionPass, IndexSet, Op, PassContext, Result};
 use opsmith_generated::tf;
 use opsmith_generated::tf_device::Cluster;
 
-use super::{TpuHostComputationExpansion, is_marked};
+use super::{TpuHostComputationExpansion, is_marked, reasons};
 
 impl FunctionPass for TpuHostComputationExpansion {
-    fn run(&self, ir: &mut Body, _: &PassContext<'_>) -> Result {
+    fn run(&self, ir: &mut Body, cx: &PassContext<'_>) -> Result {
         for cluster in ir.all::<Cluster>() {
             for op in possible_head(cluster, ir).into_iter().rev() {
                 if !is_marked(op, ir) && op.is_used(ir) && op.users(ir).all(|user| is_marked(user, ir)) {
+                    cx.remark(|| {
+                        let remark =
+                            reasons::on_host(op, ir, "it only passes an input of the cluster on to host ops");
+                        op.users(ir).take(1).fold(remark, |remark, user| remark.via("feeds", user, ir))
+                    });
                     ir.set(op, tf::XLA_OUTSIDE_COMPILATION, "");
                 }
             }

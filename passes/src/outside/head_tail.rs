@@ -1,5 +1,5 @@
 use opsmith::{
-    Body, FuncId, IndexSet, Module, ModulePass, Op, PassContext, Place, Result, Str, Value, ValueMap,
+    Body, FuncId, IndexSet, Module, ModulePass, Op, PassContext, Place, Remark, Result, Str, Value, ValueMap,
 };
 use opsmith_generated::tf;
 use opsmith_generated::tf_device::Cluster;
@@ -9,9 +9,10 @@ use crate::analysis::{EffectOrder, FunctionEffects, SideEffects};
 use crate::support::{substitute, wrap_in_launch};
 
 impl ModulePass for ExtractHeadTailOutsideCompilation {
-    fn run(&self, module: &mut Module, _: &PassContext<'_>) -> Result {
+    fn run(&self, module: &mut Module, cx: &PassContext<'_>) -> Result {
         let clusters = module.all::<Cluster>();
         for (id, ends, host) in plan(&clusters, module)? {
+            ends.explain(&module[id], cx);
             ends.extract(host, &mut module[id]);
             drop_forwarded_results(ends.cluster, &mut module[id]);
         }
@@ -85,6 +86,14 @@ impl Ends {
             }
         }
         Self { cluster, head: head.into_iter().collect(), tail: tail.into_iter().skip(1).rev().collect() }
+    }
+
+    fn explain(&self, ir: &Body, cx: &PassContext<'_>) {
+        let before = "runs on the host before the cluster, because it waits for no op of the device";
+        let after = "runs on the host after the cluster, because no op of the device waits for it";
+        for (ops, reason) in [(&self.head, before), (&self.tail, after)] {
+            ops.iter().for_each(|&op| cx.remark(|| Remark::new(op, ir, reason)));
+        }
     }
 
     fn extract(&self, host: Str, ir: &mut Body) {

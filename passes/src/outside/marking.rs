@@ -3,26 +3,34 @@ use opsmith::{Body, Module, ModulePass, Op, PassContext, Result, Type, Value};
 use opsmith_generated::tf_device::Cluster;
 use opsmith_generated::{tf, tf_type};
 
-use super::{MarkOpsForOutsideCompilation, VerifyNoOutsideCompilationMarkers, is_marked, runs_on_host};
+use super::{
+    MarkOpsForOutsideCompilation, VerifyNoOutsideCompilationMarkers, is_marked, reasons, runs_on_host,
+};
 use crate::support::{is_string, is_tf_op};
 
 /// The group of the ops that no user has marked.
 const AUTOMATIC: &str = "auto";
 
 impl ModulePass for MarkOpsForOutsideCompilation {
-    fn run(&self, module: &mut Module, _: &PassContext<'_>) -> Result {
+    fn run(&self, module: &mut Module, cx: &PassContext<'_>) -> Result {
         let clusters = module.all::<Cluster>();
         for &(id, cluster) in clusters.iter().filter(|&&(id, cluster)| !is_soft(cluster, &module[id])) {
             check_compilable(cluster, &module[id])?;
         }
-        for (id, cluster) in clusters {
+        for &(id, cluster) in &clusters {
             let ir = &mut module[id];
-            if is_soft(cluster, ir) {
-                mark_uncompilable(cluster, ir);
+            if cx.explains() {
+                reasons::marked_by_program(cluster, ir, cx);
             }
-            spread_along_variants(cluster, ir);
+            if is_soft(cluster, ir) {
+                mark_uncompilable(cluster, ir, cx);
+            }
+            spread_along_variants(cluster, ir, cx);
         }
         module.map_functions(|_, ir| unmark_nested(ir));
+        if cx.explains() {
+            clusters.into_iter().for_each(|(id, cluster)| reasons::within_marked(cluster, &module[id], cx));
+        }
         Ok(())
     }
 }
@@ -64,16 +72,20 @@ fn check_compilable(cluster: Cluster, ir: &Body) -> Result {
     Ok(())
 }
 
-fn mark_uncompilable(cluster: Cluster, ir: &mut Body) {
+fn mark_uncompilable(cluster: Cluster, ir: &mut Body, cx: &PassContext<'_>) {
     let mut ops = cluster.descendants_inner_first(ir);
     ops.retain(|&op| obstacle(op, ir).is_some());
     for (index, op) in ops.into_iter().enumerate() {
+        if cx.explains() && !runs_on_host(op, ir) {
+            let why = obstacle(op, ir).unwrap_or_default();
+            cx.remark(|| reasons::on_host(op, ir, &format!("it {why}, and soft placement is on")));
+        }
         ir.set(op, tf::XLA_OUTSIDE_COMPILATION, format!("{AUTOMATIC}{index}"));
     }
 }
 
 /// A variant cannot be sent, so whatever shares one with a host op runs on the host too.
-fn spread_along_variants(cluster: Cluster, ir: &mut Body) {
+fn spread_along_variants(cluster: Cluster, ir: &mut Body, cx: &PassContext<'_>) {
     let mut pending: Vec<Op> = cluster.descendants(ir).filter(|&op| is_marked(op, ir)).collect();
     let mut seen = opsmith::HashSet::<Value>::default();
     while let Some(host_op) = pending.pop() {
@@ -86,6 +98,11 @@ fn spread_along_variants(cluster: Cluster, ir: &mut Body) {
         }
         for partner in partners {
             if !partner.has_trait(ir, &TERMINATOR) && !runs_on_host(partner, ir) {
+                cx.remark(|| {
+                    let remark =
+                        reasons::on_host(partner, ir, "a variant cannot be sent to or from a host op");
+                    remark.via("shares one with", host_op, ir)
+                });
                 ir.set(partner, tf::XLA_OUTSIDE_COMPILATION, AUTOMATIC);
                 pending.push(partner);
             }

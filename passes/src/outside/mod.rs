@@ -6,6 +6,7 @@ mod extract;
 mod head_tail;
 mod marking;
 mod merge_control_flow;
+mod reasons;
 
 use opsmith::{Attr, Attrs, Body, Op, Result, Str};
 use opsmith_generated::tf::{self, IfRegion};

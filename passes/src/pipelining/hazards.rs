@@ -60,6 +60,15 @@ pub(super) fn check_tables(split: &Split) -> Result {
     Ok(())
 }
 
+/// The handles that a lookup reads and an update writes.
+pub(super) fn updated_tables(split: &Split) -> impl Iterator<Item = Value> {
+    handles(&split.ir).filter(|&handle| {
+        let touches = touches(split, handle);
+        touches.iter().any(|touch| touch.stage == Stage::Forward)
+            && touches.iter().any(|touch| touch.stage == Stage::Backward && touch.writes)
+    })
+}
+
 fn handles(ir: &Body) -> impl Iterator<Item = Value> {
     ir.args().iter().copied().filter(|arg| tf_type::is_handle(arg.ty(ir)))
 }

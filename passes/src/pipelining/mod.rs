@@ -5,7 +5,9 @@
 
 mod hazards;
 mod marks;
+pub(crate) mod outline;
 mod pipeline;
+mod reasons;
 mod schedule;
 mod sequence;
 mod split;

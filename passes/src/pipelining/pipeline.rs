@@ -7,25 +7,26 @@ use super::schedule::{self, Loop};
 use super::split::Split;
 use super::stages::Stages;
 use super::switches::Switches;
-use super::{EmbeddingPipelining, hazards, trip_count};
+use super::{EmbeddingPipelining, hazards, reasons, trip_count};
 
 impl ModulePass for EmbeddingPipelining {
     fn run(&self, module: &mut Module, cx: &PassContext<'_>) -> Result {
         let mut steps = marks::find(module)?;
+        for step in steps.iter().filter(|step| step.is_sequential) {
+            cx.remark(|| reasons::marked_sequential(module, step));
+        }
         steps.retain(|step| !step.is_sequential);
         if steps.is_empty() {
             return Ok(());
         }
         let switches = Switches::read(self, module.loc())?;
-        if switches.disable
-            || (switches.disable_with_summaries && !module.all::<tf::WriteSummary>().is_empty())
-        {
+        if !switches.allow(&steps, module, cx) {
             return Ok(());
         }
         let graph = module.analysis::<CallGraph>();
         let plan = |step: &MarkedStep| {
             let found = find_loop(module, &graph, step, &steps)?;
-            let stages = cut(module, step, &found)?;
+            let stages = cut(module, step, &found, cx)?;
             trip_count::warn_if_short(module, &found, cx);
             Ok((found, stages))
         };
@@ -69,7 +70,7 @@ fn find_loop(module: &Module, graph: &CallGraph, step: &MarkedStep, all: &[Marke
     Ok(Loop { caller: first.caller, op, cond, body: step.function })
 }
 
-fn cut(module: &Module, step: &MarkedStep, found: &Loop) -> Result<Stages> {
+fn cut(module: &Module, step: &MarkedStep, found: &Loop, cx: &PassContext<'_>) -> Result<Stages> {
     let (mut ir, cond) = (module[step.function].clone(), &module[found.cond]);
     bypass_returned_handles(&mut ir, module);
     hazards::check_handles(&ir)?;
@@ -81,6 +82,9 @@ fn cut(module: &Module, step: &MarkedStep, found: &Loop) -> Result<Stages> {
     hazards::check_order(&split)?;
     hazards::check_overlap(&split)?;
     hazards::check_condition(&split, cond)?;
+    let reason = "is pipelined, because its body has stage marks and nothing asks for sequencing";
+    cx.remark(|| reasons::schedule(module, step, reason));
+    reasons::stages(&split, step, &module[step.function], cx);
     Ok(Stages::cut(&split, ""))
 }
 

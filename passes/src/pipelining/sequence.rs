@@ -1,22 +1,22 @@
-use opsmith::{Body, HashMap, Module, ModulePass, Op, PassContext, Result, Value};
+use opsmith::{HashMap, Module, ModulePass, Op, PassContext, Result, Value};
 use opsmith_generated::tf;
 
 use super::marks::{self, MarkedStep};
 use super::split::Split;
 use super::stages::{self, Source, Stages};
-use super::{EmbeddingSequencing, Stage, hazards};
+use super::{EmbeddingSequencing, Stage, hazards, reasons};
 
 impl ModulePass for EmbeddingSequencing {
-    fn run(&self, module: &mut Module, _: &PassContext<'_>) -> Result {
+    fn run(&self, module: &mut Module, cx: &PassContext<'_>) -> Result {
         let steps = marks::find(module)?;
-        let cut: Vec<Stages> =
-            steps.iter().map(|step| cut(&module[step.function], step)).collect::<Result<_>>()?;
+        let cut: Vec<Stages> = steps.iter().map(|step| cut(module, step, cx)).collect::<Result<_>>()?;
         steps.iter().zip(cut).for_each(|(step, stages)| call_in_turn(module, step, stages));
         Ok(())
     }
 }
 
-fn cut(ir: &Body, step: &MarkedStep) -> Result<Stages> {
+fn cut(module: &Module, step: &MarkedStep, cx: &PassContext<'_>) -> Result<Stages> {
+    let ir = &module[step.function];
     hazards::check_handles(ir)?;
     if let Some(status) = step.status.filter(|status| status.is_used(ir)) {
         return Err((status.error(ir, "is used, but a step that is split has one status for each stage"))
@@ -25,6 +25,14 @@ fn cut(ir: &Body, step: &MarkedStep) -> Result<Stages> {
     let split = Split::new(ir.clone(), step, false)?;
     hazards::check_tables(&split)?;
     hazards::check_order(&split)?;
+    cx.remark(|| {
+        reasons::schedule(
+            module,
+            step,
+            "is sequenced, because its step has stage marks and was not pipelined",
+        )
+    });
+    reasons::stages(&split, step, ir, cx);
     Ok(Stages::cut(&split, "_func_"))
 }
 

@@ -1,15 +1,17 @@
 //! TensorFlow's three switches, from the pass's options or else from `TF_XLA_FLAGS`.
 
 use opsmith::pass::{OptionDef, OptionValue};
-use opsmith::{Diagnostic, Loc, Result};
+use opsmith::{Diagnostic, Loc, Module, Op, PassContext, Result};
+use opsmith_generated::tf;
 
-use super::EmbeddingPipelining;
+use super::marks::MarkedStep;
+use super::{EmbeddingPipelining, reasons};
 
 const VARIABLE: &str = "TF_XLA_FLAGS";
 
 pub(super) struct Switches {
-    pub disable: bool,
-    pub disable_with_summaries: bool,
+    disable: bool,
+    disable_with_summaries: bool,
     pub parallel_iterations: Option<i64>,
 }
 
@@ -27,6 +29,25 @@ impl Switches {
                 .unwrap_or(true),
             parallel_iterations: parallel_iterations.filter(|&count| count > 0),
         })
+    }
+
+    /// Whether they allow pipelining. If not, each step gets a remark that says why.
+    pub fn allow(&self, steps: &[MarkedStep], module: &Module, cx: &PassContext<'_>) -> bool {
+        let name = |index: usize| EmbeddingPipelining::DEF.options[index].name;
+        if self.disable {
+            let because = format!("`{}` is set", name(0));
+            steps.iter().for_each(|step| cx.remark(|| reasons::not_pipelined(module, step, &because)));
+            return false;
+        }
+        let summaries =
+            if self.disable_with_summaries { module.all::<tf::WriteSummary>() } else { Vec::new() };
+        let Some(&(id, summary)) = summaries.first() else { return true };
+        let because = format!("the module writes summaries, and `{}` is not false", name(1));
+        for step in steps {
+            let remark = || reasons::not_pipelined(module, step, &because);
+            cx.remark(|| remark().via("shares its module with", Op::from(summary), &module[id]));
+        }
+        false
     }
 }
 

@@ -1,7 +1,7 @@
 //! A small dialect, with a verifier, patterns and a pass.
 
 use opsmith::hooks::{DialectHooks, Verify};
-use opsmith::{Attr, Body, FunctionPass, Module, NewOp, Op, PassContext, Result, Type, ValueMap};
+use opsmith::{Attr, Body, FunctionPass, Module, NewOp, Op, PassContext, Remark, Result, Type, ValueMap};
 
 opsmith::include_ops!("toy.ops");
 
@@ -27,11 +27,13 @@ impl Verify for Repeat {
 }
 
 impl FunctionPass for Unroll {
-    fn run(&self, ir: &mut Body, _: &PassContext<'_>) -> Result {
+    fn run(&self, ir: &mut Body, cx: &PassContext<'_>) -> Result {
         // Inner loops come later in the list, and go first.
         for repeat in ir.all::<Repeat>().into_iter().rev() {
             if repeat.times(ir) <= i64::from(self.limit) {
                 unroll(ir, repeat);
+            } else {
+                cx.remark(|| Remark::new(*repeat, ir, "stays a loop, because it has too many turns"));
             }
         }
         Ok(())

@@ -16,13 +16,13 @@ use opsmith::{
 use opsmith_generated::tf;
 use opsmith_generated::tf_device::{Cluster, Launch, ParallelExecute, Return};
 
-use super::{ExtractOutsideCompilation, Hosts, is_marked};
+use super::{ExtractOutsideCompilation, Hosts, is_marked, reasons};
 use crate::support::is_transferable;
 use channel::Endpoint;
 use shards::Shards;
 
 impl ModulePass for ExtractOutsideCompilation {
-    fn run(&self, module: &mut Module, _: &PassContext<'_>) -> Result {
+    fn run(&self, module: &mut Module, cx: &PassContext<'_>) -> Result {
         let (mut hosts, mut drafts) = (None, Vec::new());
         for (id, ir) in module.functions() {
             checks::results_can_leave(ir)?;
@@ -30,6 +30,9 @@ impl ModulePass for ExtractOutsideCompilation {
                 // Some faults show only as the groups form, so the work is done on a copy.
                 let mut draft = ir.clone();
                 extract_all(&mut draft, hosts.get_or_insert_with(|| Hosts::new(module.attrs())))?;
+                if cx.explains() {
+                    ir.all::<Cluster>().into_iter().for_each(|cluster| reasons::beside(cluster, ir, cx));
+                }
                 drafts.push((id, draft));
             }
         }

@@ -1,5 +1,6 @@
 //! Finding the sharding of each input and output of an outlined cluster.
 
+mod reasons;
 mod search;
 
 use opsmith::{Attr, Body, Module, ModulePass, Op, PassContext, Result, Str, Type, Value};
@@ -56,13 +57,13 @@ fn decide(call: ClusterCall, module: &Module, cx: &PassContext<'_>) -> Result<De
             .op
             .operands(ir)
             .iter()
-            .map(|&operand| partitioned_input(operand, ir, cores, cx))
+            .map(|&operand| stated(partitioned_input(operand, ir)?, operand, ir, cores, cx))
             .collect(),
         outputs: call
             .op
             .results(ir)
             .iter()
-            .map(|&result| partitioned_output(result, ir, cores, cx))
+            .map(|&result| stated(partitioned_output(result, ir)?, result, ir, cores, cx))
             .collect(),
     };
     let (mut found, mut search) = (outside.clone(), Search::new(module, cores, cx));
@@ -77,18 +78,21 @@ fn decide(call: ClusterCall, module: &Module, cx: &PassContext<'_>) -> Result<De
         *sharding = search.backward(call.callee, value)?;
     }
     let uses_spmd = call.op.get(ir, USE_SPMD).unwrap_or(false);
-    let decision = complete(found, call, module, uses_spmd)?;
+    let mut decision = complete(found, call, module, uses_spmd)?;
     let types = callee.types_of(callee.args()).into_iter().chain(callee.result_types().iter().copied());
-    if decision
+    if !decision
         .inputs
         .iter()
         .chain(&decision.outputs)
         .zip(types)
         .all(|(&sharding, ty)| is_usable(sharding, ty, uses_spmd))
     {
-        return Ok(decision);
+        decision = Decision { falls_back: true, ..complete(outside, call, module, false)? };
     }
-    Ok(Decision { falls_back: true, ..complete(outside, call, module, false)? })
+    if cx.explains() {
+        reasons::explain(call, &decision, &mut search, module, cx)?;
+    }
+    Ok(decision)
 }
 
 /// One program for all cores needs each value on every core. No program can split more dimensions than there are.
@@ -106,27 +110,25 @@ fn stated(op: Op, value: Value, ir: &Body, cores: usize, cx: &PassContext<'_>) -
     op.get(ir, tf::XLA_SHARDING)
 }
 
-fn partitioned_input(operand: Value, ir: &Body, cores: usize, cx: &PassContext<'_>) -> Option<Str> {
+fn partitioned_input(operand: Value, ir: &Body) -> Option<Op> {
     let source = operand.defined_by::<tf::ReadVariableOp>(ir).map_or(operand, |read| read.resource(ir));
-    stated(*source.defined_by::<tf::TPUPartitionedInputV2>(ir)?, operand, ir, cores, cx)
+    Some(*source.defined_by::<tf::TPUPartitionedInputV2>(ir)?)
 }
 
-fn partitioned_output(result: Value, ir: &Body, cores: usize, cx: &PassContext<'_>) -> Option<Str> {
+fn partitioned_output(result: Value, ir: &Body) -> Option<Op> {
     let user = result.only_use(ir)?.op;
-    let op = match user.cast::<tf::AssignVariableOp>(ir) {
+    Some(match user.cast::<tf::AssignVariableOp>(ir) {
         Some(write) => *write.resource(ir).defined_by::<tf::TPUPartitionedInputV2>(ir)?,
         None => *user.cast::<tf::TPUPartitionedOutputV2>(ir)?,
-    };
-    stated(op, result, ir, cores, cx)
+    })
 }
 
-/// An input and output that share a buffer share a sharding. What is still unknown is on every core, or on the first.
-fn complete(
+/// An input and output that share a buffer share a sharding.
+fn share_with_aliases(
     Shardings { mut inputs, mut outputs }: Shardings,
     call: ClusterCall,
     module: &Module,
-    uses_spmd: bool,
-) -> Result<Decision> {
+) -> Result<Shardings> {
     let callee = &module[call.callee];
     for (index, input) in inputs.iter_mut().enumerate() {
         let alias = callee.arg_attrs(index).get(tf::ALIASING_OUTPUT).and_then(Attr::to::<i64>);
@@ -141,6 +143,12 @@ fn complete(
         }
         (*input, *output) = (input.or(*output), output.or(*input));
     }
+    Ok(Shardings { inputs, outputs })
+}
+
+/// What is still unknown is on every core, or on the first.
+fn complete(known: Shardings, call: ClusterCall, module: &Module, uses_spmd: bool) -> Result<Decision> {
+    let Shardings { inputs, outputs } = share_with_aliases(known, call, module)?;
     let default = Str::new(if uses_spmd { Sharding::Replicated } else { Sharding::Maximal(0) }.to_bytes());
     let [inputs, outputs] = [inputs, outputs]
         .map(|known| known.into_iter().map(|sharding| sharding.unwrap_or(default)).collect());

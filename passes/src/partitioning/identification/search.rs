@@ -24,6 +24,8 @@ pub(super) struct Search<'a> {
     barren_forward: HashSet<Place>,
     barren_backward: HashSet<Place>,
     checked: HashSet<(FuncId, Op)>,
+    /// The op that was asked last, which after a search that succeeds is the one that decided.
+    pub decider: Option<(FuncId, Op)>,
 }
 
 fn keeps_layout(op: Op, ir: &Body) -> bool {
@@ -49,6 +51,7 @@ impl<'a> Search<'a> {
             barren_forward: HashSet::default(),
             barren_backward: HashSet::default(),
             checked: HashSet::default(),
+            decider: None,
         }
     }
 
@@ -87,6 +90,7 @@ impl<'a> Search<'a> {
 
     /// `Some` if the op ends the search, even without a sharding. Any producer may carry one, but only a sharding op as a user.
     fn stated_by(&mut self, id: FuncId, op: Op, is_producer: bool) -> Result<Option<Option<Str>>> {
+        self.decider = Some((id, op));
         let ir = &self.module[id];
         let sharding = op.get(ir, tf::XLA_SHARDING);
         if op.is::<tf::XlaSharding>(ir) || (is_producer && sharding.is_some()) {

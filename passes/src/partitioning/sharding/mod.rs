@@ -114,6 +114,31 @@ impl Sharding {
     }
 }
 
+/// In words, such as "split 2×1 over cores 0, 1".
+impl fmt::Display for Sharding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const CORES_NAMED: usize = 8;
+        let joined = |numbers: &[usize], by: &str| {
+            numbers.iter().map(usize::to_string).collect::<Vec<String>>().join(by)
+        };
+        match self {
+            Self::Replicated => f.write_str("whole on every core"),
+            Self::Maximal(core) => write!(f, "whole on core {core}"),
+            Self::Tiled(tiling) => {
+                write!(f, "split {} over ", joined(tiling.splits(), "×"))?;
+                match tiling.cores.len() {
+                    count if count > CORES_NAMED => write!(f, "{count} cores")?,
+                    _ => write!(f, "cores {}", joined(&tiling.cores, ", "))?,
+                }
+                if tiling.copies() > 1 { write!(f, ", {} to a tile", tiling.copies()) } else { Ok(()) }
+            }
+            Self::Manual => f.write_str("split by the program itself"),
+            Self::Unknown => f.write_str("left to XLA"),
+            Self::Tuple(elements) => write!(f, "a tuple of {} shardings", elements.len()),
+        }
+    }
+}
+
 impl Tiling {
     /// Into how many parts each dimension of the value is split.
     pub fn splits(&self) -> &[usize] {

@@ -1,14 +1,33 @@
-//! The bridge on a real model.
+//! The bridge on real models.
+
+mod explain;
+#[cfg(unix)]
+mod manual;
+mod report;
 
 use std::process::Command;
 
-const MODEL: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../snapshots/models/dlrm_pipelined.mlir");
+const OPSMITH: &str = env!("CARGO_BIN_EXE_opsmith");
 const CLUSTER: &str = "-tf-replicated-clustering-bridge-v2";
 
+fn model(name: &str) -> String {
+    format!("{}/../snapshots/models/{name}.mlir", env!("CARGO_MANIFEST_DIR"))
+}
+
+/// The exit code, the output and the messages.
+fn opsmith(args: &[&str]) -> (i32, String, String) {
+    let done = Command::new(OPSMITH).args(args).output().unwrap();
+    (
+        done.status.code().unwrap(),
+        String::from_utf8(done.stdout).unwrap(),
+        String::from_utf8(done.stderr).unwrap(),
+    )
+}
+
 fn opt(flags: &[&str]) -> String {
-    let done = Command::new(env!("CARGO_BIN_EXE_opsmith")).args(["opt", MODEL]).args(flags).output().unwrap();
-    assert_eq!((done.status.code(), String::from_utf8(done.stderr).unwrap()), (Some(0), String::new()));
-    String::from_utf8(done.stdout).unwrap()
+    let (code, output, messages) = opsmith(&[&["opt", &model("dlrm_pipelined")], flags].concat());
+    assert_eq!((code, messages), (0, String::new()));
+    output
 }
 
 #[test]
