@@ -30,7 +30,8 @@ pub mod verify;
 
 pub use analysis::Analysis;
 pub use body::{
-    Block, Body, Builder, NewOp, Op, OpView, Operand, Owner, Place, Region, Signature, Use, Value, ValueMap,
+    Block, Body, Builder, IdMap, IdSet, NewOp, Op, OpView, Operand, Owner, Place, Region, Signature, Use,
+    Value, ValueMap,
 };
 pub use context::{
     Attr, AttrKind, AttrValue, Attrs, DYNAMIC, DebugLoc, Dense, DenseArray, Dims, FloatKind, Key, Loc,

@@ -35,6 +35,9 @@ impl Verify for Yield {
 
 /// Checks that the `values` that `op` hands over have exactly the types of `results`.
 fn gives(op: Op, ir: &Body, values: &[Value], what: &'static str, results: &[Value]) -> Result {
+    if values.iter().map(|value| value.ty(ir)).eq(results.iter().map(|result| result.ty(ir))) {
+        return Ok(());
+    }
     TypeList::of("its data", ir, values).check(&TypeList::of(what, ir, results), |a, b| a == b, op, ir)
 }
 

@@ -6,8 +6,11 @@ use opsmith::{Attr, Body, DenseArray, Dims, Type, Value};
 use super::{ResourceType, ShapeAttr, VariantType};
 
 /// Whether `ty` is a resource or a tensor of them.
+#[inline]
 pub fn is_handle(ty: Type) -> bool {
-    ty.element().resolved().def() == Some(ResourceType::DEF)
+    ty.element().def().is_some_and(|def| {
+        def == ResourceType::DEF || ty.element().resolved().def() == Some(ResourceType::DEF)
+    })
 }
 
 /// Whether `ty` is a variant or a tensor of them.

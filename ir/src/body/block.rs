@@ -1,12 +1,15 @@
 //! Blocks and regions.
 
+use smallvec::SmallVec;
+
 use super::{Block, BlockData, Body, Op, Owner, Place, Region, RegionData, Value};
 use crate::{Loc, Type};
 
 impl Block {
     /// The arguments.
+    #[inline]
     pub fn args(self, ir: &Body) -> &[Value] {
-        &ir.blocks[self].args
+        &ir.defined[ir.blocks[self].args]
     }
 
     /// The ops, in order.
@@ -25,31 +28,37 @@ impl Block {
     }
 
     /// The first op, unless the block is empty.
+    #[inline]
     pub fn first_op(self, ir: &Body) -> Option<Op> {
         ir.blocks[self].first.expand()
     }
 
     /// The last op, unless the block is empty.
+    #[inline]
     pub fn last_op(self, ir: &Body) -> Option<Op> {
         ir.blocks[self].last.expand()
     }
 
     /// The last op of a block that is known to have a terminator.
+    #[inline]
     pub fn terminator(self, ir: &Body) -> Op {
         self.last_op(ir).expect("a verified block ends in a terminator")
     }
 
     /// The operands of the terminator.
+    #[inline]
     pub fn yielded(self, ir: &Body) -> &[Value] {
         self.last_op(ir).map_or(&[], |op| op.operands(ir))
     }
 
     /// The region that holds the block.
+    #[inline]
     pub fn region(self, ir: &Body) -> Option<Region> {
         ir.blocks[self].parent.expand()
     }
 
     /// The op that holds the block.
+    #[inline]
     pub fn parent(self, ir: &Body) -> Option<Op> {
         self.region(ir)?.parent(ir)
     }
@@ -57,16 +66,19 @@ impl Block {
 
 impl Region {
     /// The blocks, the entry first.
+    #[inline]
     pub fn blocks(self, ir: &Body) -> &[Block] {
-        &ir.regions[self].blocks
+        &ir.block_lists[ir.regions[self].blocks]
     }
 
     /// The first block of a region that is known to have one.
+    #[inline]
     pub fn entry(self, ir: &Body) -> Block {
         self.blocks(ir)[0]
     }
 
     /// The op that holds the region.
+    #[inline]
     pub fn parent(self, ir: &Body) -> Option<Op> {
         ir.regions[self].parent.expand()
     }
@@ -91,7 +103,7 @@ impl Body {
     /// Puts a block from [`Body::new_block`] at the end of a region.
     pub fn attach_block(&mut self, region: Region, block: Block) {
         self.blocks[block].parent = region.into();
-        self.regions[region].blocks.push(block);
+        self.block_lists.push(&mut self.regions[region].blocks, block);
         self.touch_parent_of(block);
     }
 
@@ -113,13 +125,15 @@ impl Body {
         }
         self.touch_parent_of(block);
         if let Some(region) = self.blocks[block].parent.take() {
-            self.regions[region].blocks.retain(|other| *other != block);
+            self.block_lists.retain(&mut self.regions[region].blocks, |_, other| other != block);
         }
     }
 
     /// Moves the blocks of `from` to the end of `to`.
     pub fn move_blocks(&mut self, from: Region, to: Region) {
-        for block in std::mem::take(&mut self.regions[from].blocks) {
+        let blocks = from.blocks(self).to_vec();
+        self.block_lists.clear(&mut self.regions[from].blocks);
+        for block in blocks {
             self.touch_parent_of(block);
             self.attach_block(to, block);
             if let Some(terminator) = block.last_op(self) {
@@ -135,7 +149,7 @@ impl Body {
         for (old, &new) in block.args(self).to_vec().into_iter().zip(args) {
             self.replace_uses(old, new);
         }
-        let ops: Vec<Op> = block.ops_before_terminator(self).collect();
+        let ops: SmallVec<[Op; 4]> = block.ops_before_terminator(self).collect();
         self.move_ops(ops, place);
         block.yielded(self).to_vec()
     }
@@ -143,8 +157,9 @@ impl Body {
     /// Appends an argument to a block.
     pub fn add_block_arg(&mut self, block: Block, ty: Type, loc: Loc) -> Value {
         let value = self.new_value(ty, Owner::Block(block), block.args(self).len());
-        self.blocks[block].args.push(value);
-        self.blocks[block].arg_locs.push(loc);
+        let loc = self.store_loc(loc);
+        self.defined.push(&mut self.blocks[block].args, value);
+        self.arg_locs.push(&mut self.blocks[block].arg_locs, loc);
         self.touch_parent_of(block);
         value
     }
@@ -152,10 +167,10 @@ impl Body {
     /// Inserts an argument at position `index`.
     pub fn insert_block_arg(&mut self, block: Block, index: usize, ty: Type, loc: Loc) -> Value {
         let value = self.add_block_arg(block, ty, loc);
-        let data = &mut self.blocks[block];
-        data.args[index..].rotate_right(1);
-        data.arg_locs[index..].rotate_right(1);
-        for (position, &arg) in data.args.iter().enumerate().skip(index) {
+        let data = self.blocks[block];
+        self.defined[data.args][index..].rotate_right(1);
+        self.arg_locs[data.arg_locs][index..].rotate_right(1);
+        for (position, &arg) in self.defined[data.args].iter().enumerate().skip(index) {
             self.values[arg].index = position as u32;
         }
         if self.is_entry(block) {
@@ -166,14 +181,18 @@ impl Body {
 
     /// Keeps the arguments whose position `keep` accepts. The others must have no use left.
     pub fn retain_block_args(&mut self, block: Block, keep: impl FnMut(usize) -> bool) {
-        let args = std::mem::take(&mut self.blocks[block].args);
-        let keep: Vec<bool> = (0..args.len()).map(keep).collect();
-        self.blocks[block].args = self.retain_values(&args, &keep);
-        retain_by(&mut self.blocks[block].arg_locs, &keep);
+        let keep: Vec<bool> = (0..block.args(self).len()).map(keep).collect();
+        self.blocks[block].args = self.retain_values(self.blocks[block].args, &keep);
+        self.arg_locs.retain(&mut self.blocks[block].arg_locs, |index, _| keep[index]);
         if self.is_entry(block) {
             self.outline.retain_args(&keep);
         }
         self.touch_parent_of(block);
+    }
+
+    /// Whether any region, placed or not, has more than one block.
+    pub(crate) fn may_have_branches(&self) -> bool {
+        self.regions.values().any(|region| region.blocks.len() > 1)
     }
 
     fn is_entry(&self, block: Block) -> bool {

@@ -2,10 +2,10 @@
 
 use std::ops::{Deref, DerefMut};
 
-use smallvec::SmallVec;
+use cranelift_entity::EntityRef;
 
 use super::new_op::Parts;
-use super::{Block, Body, Nested, NewOp, Op, OpData, OpView, Owner, Value};
+use super::{Block, Body, Fact, NewOp, Op, OpData, OpView, Owner, Value};
 use crate::Loc;
 use crate::def::Arity;
 
@@ -89,30 +89,30 @@ impl Body {
     /// Creates an op with just the parts given, right or wrong, for the verifier to judge.
     pub(crate) fn create_as_given(&mut self, new: NewOp, loc: Loc) -> Op {
         let Parts { operands, result_types, mut attrs, regions, successors } = new.parts;
-        new.def.store_defaults(&mut attrs, |attr| attr.always_stored);
-        if operands.is_empty() {
-            new.def.store_empty_operand_sizes(&mut attrs);
+        let facts = self.census.add(new.def);
+        if facts.has(Fact::StoresDefaults) {
+            new.def.store_defaults(&mut attrs, |attr| attr.always_stored);
+            if operands.is_empty() {
+                new.def.store_empty_operand_sizes(&mut attrs);
+            }
         }
-        let op = self.ops.next_key();
-        // Plain loops: collecting into a `SmallVec` shows in the time to read a file.
-        let (mut uses, mut results) = (SmallVec::new(), SmallVec::new());
-        for (index, &value) in operands.iter().enumerate() {
-            uses.push(self.new_use(value, op, index));
-        }
+        let (op, first_result) = (self.ops.next_key(), self.values.len());
         for (index, &ty) in result_types.as_deref().unwrap_or_default().iter().enumerate() {
-            results.push(self.new_value(ty, Owner::Op(op), index));
+            self.new_value(ty, Owner::Op(op), index);
         }
         regions.iter().for_each(|&region| self.regions[region].parent = op.into());
-        let nested =
-            (!regions.is_empty() || !successors.is_empty()).then(|| Box::new(Nested { regions, successors }));
+        if !successors.is_empty() {
+            self.successors.insert(op, self.block_lists.add(successors));
+        }
+        let loc = self.store_loc(loc);
         self.ops.push(OpData {
             def: new.def,
+            facts,
             loc,
-            operands,
-            uses,
-            results,
-            attrs,
-            nested,
+            operands: self.operands.add(operands.iter().copied()),
+            results: self.defined.add((first_result..self.values.len()).map(Value::new)),
+            regions: self.region_lists.add(regions.iter().copied()),
+            attrs: (!attrs.is_empty()).then(|| self.attrs.push(attrs)).into(),
             parent: None.into(),
             prev: None.into(),
             next: None.into(),
@@ -120,6 +120,7 @@ impl Body {
             erased: false,
             unverified: false,
         });
+        self.link_operands(op, 0);
         self.touch(op);
         op
     }
@@ -167,12 +168,14 @@ impl Builder<'_> {
 impl Deref for Builder<'_> {
     type Target = Body;
 
+    #[inline]
     fn deref(&self) -> &Body {
         self.ir
     }
 }
 
 impl DerefMut for Builder<'_> {
+    #[inline]
     fn deref_mut(&mut self) -> &mut Body {
         self.ir
     }

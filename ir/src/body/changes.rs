@@ -17,6 +17,8 @@ pub(super) struct Record {
     pub(super) changes: Changes,
     symbol_users: IndexSet<Op>,
     revision: u64,
+    /// The revision at which a rewriter last found nothing to do, and which one that was.
+    settled: Option<(u64, Vec<usize>)>,
     /// While a rewriter listens: the ops that it should look at again.
     revisit: Option<Vec<Op>>,
 }
@@ -33,13 +35,14 @@ impl Body {
     }
 
     /// Whether `op` is among the changes.
+    #[inline]
     pub(crate) fn is_unverified(&self, op: Op) -> bool {
         self.ops[op].unverified
     }
 
     /// Whether so many ops have changed that checking all costs less than choosing among them.
     pub(crate) fn is_mostly_unverified(&self) -> bool {
-        2 * self.record.changes.ops.len() > self.ops.len()
+        2 * self.record.changes.ops.len() > self.op_count()
     }
 
     /// The verified ops that a change to another function may make invalid. Some may be erased by now.
@@ -62,6 +65,21 @@ impl Body {
         self.ops.next_key()
     }
 
+    /// Notes that the rewriter with this identity finds nothing to do in the body as it is.
+    pub(crate) fn settle(&mut self, rewriter: &[usize]) {
+        self.record.settled = self.assumed.is_empty().then(|| (self.revision(), rewriter.to_vec()));
+    }
+
+    /// Whether that still holds.
+    pub(crate) fn is_settled(&self, rewriter: &[usize]) -> bool {
+        self.assumed.is_empty()
+            && self
+                .record
+                .settled
+                .as_ref()
+                .is_some_and(|(revision, by)| *revision == self.revision() && by == rewriter)
+    }
+
     /// Starts or stops collecting ops for [`Body::drain_revisits`].
     pub(crate) fn listen(&mut self, on: bool) {
         self.record.revisit = on.then(Vec::new);
@@ -72,6 +90,7 @@ impl Body {
         self.record.revisit.iter_mut().flat_map(|ops| ops.drain(..))
     }
 
+    #[inline]
     pub(super) fn touch(&mut self, op: Op) {
         self.record.revision += 1;
         if !std::mem::replace(&mut self.ops[op].unverified, true) {
@@ -88,6 +107,7 @@ impl Body {
         }
     }
 
+    #[inline]
     pub(super) fn touch_users(&mut self, value: Value) {
         let mut next = self.values[value].newest_use.expand();
         while let Some(id) = next {
@@ -96,8 +116,9 @@ impl Body {
         }
     }
 
+    #[inline]
     pub(super) fn note_lost_use(&mut self, value: Value) {
-        if self.record.revisit.is_some() && value.uses(self).nth(1).is_none() {
+        if self.record.revisit.is_some() && value.users(self).nth(1).is_none() {
             let producer = value.op(self);
             self.record.revisit.iter_mut().for_each(|revisit| revisit.extend(producer));
         }

@@ -1,6 +1,8 @@
 //! Changes to ops that exist.
 
-use super::{Body, Op, Operand, Owner, Place, Region, Use, Value};
+use cranelift_entity::EntityRef;
+
+use super::{Body, Op, Operand, Owner, Place, Region, Use, UseId, Value};
 use crate::def::OPERAND_SEGMENT_SIZES;
 use crate::{Attr, AttrValue, Attrs, Key, Loc, Symbol, Type};
 
@@ -11,14 +13,22 @@ impl Body {
         if op.is_erased(self) {
             return;
         }
-        let inner: Vec<Op> = op.descendants(self).collect();
         self.unlink(op);
-        for op in inner.into_iter().rev().chain([op]) {
-            self.set_operands(op, []);
-            for index in 0..op.results(self).len() {
-                self.touch_users(op.result(self, index));
-            }
-            self.ops[op].erased = true;
+        if !op.regions(self).is_empty() {
+            let inner: Vec<Op> = op.descendants(self).collect();
+            inner.into_iter().rev().for_each(|op| self.retire(op));
+        }
+        self.retire(op);
+        self.touch(op);
+    }
+
+    fn retire(&mut self, op: Op) {
+        self.drop_operands(op);
+        for index in 0..op.results(self).len() {
+            self.touch_users(op.result(self, index));
+        }
+        if !std::mem::replace(&mut self.ops[op].erased, true) {
+            self.census.remove(op.def(self));
         }
     }
 
@@ -76,8 +86,9 @@ impl Body {
     /// Sets operand number `index`.
     pub fn set_operand(&mut self, op: impl Into<Op>, index: usize, value: Value) {
         let op = op.into();
-        let old = std::mem::replace(&mut self.ops[op].operands[index], value);
-        let id = self.ops[op].uses[index];
+        let list = self.ops[op].operands;
+        let old = std::mem::replace(&mut self.operands[list][index], value);
+        let id = UseId::new(list.slots().start + index);
         self.unlink_use(id, old);
         self.link_use(id, value);
         self.touch(op);
@@ -86,20 +97,21 @@ impl Body {
     /// Replaces all operands. For an op with several lists, use [`Body::set_operand_list`].
     pub fn set_operands(&mut self, op: impl Into<Op>, values: impl IntoIterator<Item = Value>) {
         let op = op.into();
-        let data = &mut self.ops[op];
-        for (id, old) in std::mem::take(&mut data.uses).into_iter().zip(std::mem::take(&mut data.operands)) {
-            self.drop_use(id, old);
-        }
+        self.drop_operands(op);
+        values.into_iter().for_each(|value| self.operands.push(&mut self.ops[op].operands, value));
+        self.link_operands(op, 0);
         self.touch(op);
-        values.into_iter().for_each(|value| self.add_operand(op, value));
     }
 
     /// Appends an operand.
     pub fn add_operand(&mut self, op: impl Into<Op>, value: Value) {
         let op = op.into();
-        let id = self.new_use(value, op, op.operands(self).len());
-        self.ops[op].operands.push(value);
-        self.ops[op].uses.push(id);
+        let old = self.ops[op].operands;
+        self.operands.push(&mut self.ops[op].operands, value);
+        if self.ops[op].operands.slots().start != old.slots().start {
+            self.move_uses(op, old);
+        }
+        self.link_operands(op, old.len());
         self.touch(op);
     }
 
@@ -127,7 +139,7 @@ impl Body {
     pub fn add_result(&mut self, op: impl Into<Op>, ty: Type) -> Value {
         let op = op.into();
         let value = self.new_value(ty, Owner::Op(op), op.results(self).len());
-        self.ops[op].results.push(value);
+        self.defined.push(&mut self.ops[op].results, value);
         self.touch(op);
         value
     }
@@ -135,9 +147,8 @@ impl Body {
     /// Keeps the results whose position `keep` accepts. The others must have no use left.
     pub fn retain_results(&mut self, op: impl Into<Op>, keep: impl FnMut(usize) -> bool) {
         let op = op.into();
-        let results = std::mem::take(&mut self.ops[op].results);
-        let keep: Vec<bool> = (0..results.len()).map(keep).collect();
-        self.ops[op].results = self.retain_values(&results, &keep).into();
+        let keep: Vec<bool> = (0..op.results(self).len()).map(keep).collect();
+        self.ops[op].results = self.retain_values(self.ops[op].results, &keep);
         self.touch(op);
     }
 
@@ -145,7 +156,7 @@ impl Body {
     pub fn add_region(&mut self, op: impl Into<Op>) -> Region {
         let (op, region) = (op.into(), self.new_region());
         self.regions[region].parent = op.into();
-        self.ops[op].nested.get_or_insert_default().regions.push(region);
+        self.region_lists.push(&mut self.ops[op].regions, region);
         self.touch(op);
         region
     }
@@ -178,7 +189,9 @@ impl Body {
     pub fn attrs_mut(&mut self, op: impl Into<Op>) -> &mut Attrs {
         let op = op.into();
         self.touch(op);
-        &mut self.ops[op].attrs
+        let id = self.ops[op].attrs.expand().unwrap_or_else(|| self.attrs.push(Attrs::new()));
+        self.ops[op].attrs = id.into();
+        &mut self.attrs[id]
     }
 
     /// Passes each symbol that an op's attributes name through `rename`.
@@ -193,6 +206,6 @@ impl Body {
 
     /// Changes where an op is said to come from.
     pub fn set_loc(&mut self, op: impl Into<Op>, loc: Loc) {
-        self.ops[op.into()].loc = loc;
+        self.ops[op.into()].loc = self.store_loc(loc);
     }
 }

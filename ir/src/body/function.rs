@@ -4,11 +4,9 @@
 //! `function_type`, `arg_attrs` and `res_attrs` exist as attributes only in MLIR text.
 
 use super::block::retain_by;
-use super::{Body, NewOp, Op, Value, ValueMap};
+use super::{Body, IdMap, NO_ATTRS, NewOp, Op, Value};
 use crate::dialects::func;
 use crate::{Attrs, Loc, Symbol, Type};
-
-static NO_ATTRS: Attrs = Attrs::new();
 
 /// What a function shows besides its entry block. Each attribute list may stop short.
 #[derive(Clone, Default)]
@@ -53,12 +51,17 @@ impl Body {
     /// A private function that takes `inputs`, runs copies of `ops` and returns `outputs`.
     pub fn outline(&self, name: &str, ops: &[Op], inputs: &[Value], outputs: &[Value], loc: Loc) -> Body {
         let mut function = Self::function(name, self.types_of(inputs), loc);
-        let mut values: ValueMap = inputs.iter().copied().zip(function.args().iter().copied()).collect();
+        let mut values: IdMap<Value, Value> =
+            inputs.iter().copied().zip(function.args().iter().copied()).collect();
+        function.reserve(ops.len() + inputs.len());
         let mut builder = function.at_end(function.entry());
         for &op in ops {
-            builder.copy(self, op, &mut values);
+            builder.copy_op(Some(self), op, &mut values);
         }
-        let outputs: Vec<Value> = outputs.iter().map(|output| values[output]).collect();
+        let outputs: Vec<Value> = outputs
+            .iter()
+            .map(|&output| *values.get(output).expect("an output is an input or a result"))
+            .collect();
         function.set_returned(&outputs);
         function
     }

@@ -6,30 +6,35 @@
 
 mod block;
 mod build;
+mod census;
 mod changes;
 mod copy;
 mod edit;
 mod function;
+mod id_map;
 mod new_op;
 mod op;
 mod order;
+mod pool;
 mod value;
 mod walk;
 
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{PrimaryMap, entity_impl};
-use smallvec::SmallVec;
 
 pub use build::{Builder, Place};
+pub(crate) use census::Fact;
 pub use copy::ValueMap;
 pub use function::Signature;
+pub use id_map::{IdMap, IdSet};
 pub use new_op::NewOp;
 pub use op::{DeclaredOp, OpView, Operand};
 pub use value::{Owner, Use};
 
 use crate::analysis::Cache;
 use crate::def::OpDef;
-use crate::{Attrs, Loc, Type};
+use crate::{Attrs, HashMap, Loc, Type};
+use pool::{List, Pool};
 
 /// An operation.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -51,9 +56,18 @@ entity_impl!(Block, "block");
 pub struct Region(u32);
 entity_impl!(Region, "region");
 
+/// The slot of an operand in its pool.
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct UseId(u32);
 entity_impl!(UseId);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct LocId(u32);
+entity_impl!(LocId);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct AttrsId(u32);
+entity_impl!(AttrsId);
 
 /// A function with everything in it, or the ops that stand directly in a module.
 #[derive(Clone)]
@@ -62,40 +76,46 @@ pub struct Body {
     values: PrimaryMap<Value, ValueData>,
     blocks: PrimaryMap<Block, BlockData>,
     regions: PrimaryMap<Region, RegionData>,
+    locs: PrimaryMap<LocId, Loc>,
+    attrs: PrimaryMap<AttrsId, Attrs>,
+    operands: Pool<Value>,
+    /// One for each slot of `operands`.
     uses: PrimaryMap<UseId, UseData>,
-    free_uses: Vec<UseId>,
+    /// The results of ops and the arguments of blocks.
+    defined: Pool<Value>,
+    arg_locs: Pool<LocId>,
+    region_lists: Pool<Region>,
+    block_lists: Pool<Block>,
+    successors: HashMap<Op, List>,
+    census: census::Census,
     root: PackedOption<Op>,
     outline: function::Outline,
     record: changes::Record,
-    assumed: crate::HashMap<Value, crate::Attr>,
+    assumed: HashMap<Value, crate::Attr>,
     pub(crate) analyses: Cache,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 struct OpData {
     def: &'static OpDef,
-    loc: Loc,
-    operands: SmallVec<[Value; 4]>,
-    uses: SmallVec<[UseId; 4]>,
-    results: SmallVec<[Value; 4]>,
-    attrs: Attrs,
-    /// Boxed, because few ops have either.
-    nested: Option<Box<Nested>>,
+    order: u64,
+    operands: List,
+    results: List,
+    regions: List,
     parent: PackedOption<Block>,
     prev: PackedOption<Op>,
     next: PackedOption<Op>,
-    order: u64,
+    attrs: PackedOption<AttrsId>,
+    loc: LocId,
+    facts: census::Facts,
     erased: bool,
     unverified: bool,
 }
 
-#[derive(Clone, Default)]
-struct Nested {
-    regions: SmallVec<[Region; 4]>,
-    successors: SmallVec<[Block; 4]>,
-}
+// Sweeps are bound by memory, so an op takes no more than a cache line.
+const _: () = assert!(size_of::<OpData>() <= 64);
 
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 struct ValueData {
     ty: Type,
     owner: Owner,
@@ -103,28 +123,29 @@ struct ValueData {
     newest_use: PackedOption<UseId>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 struct UseData {
     op: Op,
-    index: u32,
     newer: PackedOption<UseId>,
     older: PackedOption<UseId>,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Copy, Default)]
 struct BlockData {
-    args: Vec<Value>,
-    arg_locs: Vec<Loc>,
+    args: List,
+    arg_locs: List,
     parent: PackedOption<Region>,
     first: PackedOption<Op>,
     last: PackedOption<Op>,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Copy, Default)]
 struct RegionData {
-    blocks: SmallVec<[Block; 4]>,
+    blocks: List,
     parent: PackedOption<Op>,
 }
+
+static NO_ATTRS: Attrs = Attrs::new();
 
 impl Body {
     /// An arena that still needs [`Body::set_root`].
@@ -134,12 +155,20 @@ impl Body {
             values: PrimaryMap::new(),
             blocks: PrimaryMap::new(),
             regions: PrimaryMap::new(),
+            locs: PrimaryMap::new(),
+            attrs: PrimaryMap::new(),
+            operands: Pool::new(),
             uses: PrimaryMap::new(),
-            free_uses: Vec::new(),
+            defined: Pool::new(),
+            arg_locs: Pool::new(),
+            region_lists: Pool::new(),
+            block_lists: Pool::new(),
+            successors: HashMap::default(),
+            census: census::Census::default(),
             root: None.into(),
             outline: function::Outline::default(),
             record: changes::Record::default(),
-            assumed: crate::HashMap::default(),
+            assumed: HashMap::default(),
             analyses: Cache::default(),
         }
     }
@@ -152,9 +181,22 @@ impl Body {
     pub(crate) fn reserve(&mut self, ops: usize) {
         self.ops.reserve(ops);
         self.values.reserve(ops);
+        self.defined.reserve(ops);
+        self.locs.reserve(ops);
+        self.attrs.reserve(ops / 2);
+        self.operands.reserve(2 * ops);
         self.uses.reserve(2 * ops);
         self.blocks.reserve(ops / 2);
         self.regions.reserve(ops / 2);
+    }
+
+    /// Ops that are made one after another often share a location, and then its entry too.
+    #[inline]
+    fn store_loc(&mut self, loc: Loc) -> LocId {
+        match self.locs.last() {
+            Some((id, last)) if *last == loc => id,
+            _ => self.locs.push(loc),
+        }
     }
 
     /// How many values were ever created.
@@ -163,11 +205,13 @@ impl Body {
     }
 
     /// The `func.func` or `builtin.module` that holds everything else.
+    #[inline]
     pub fn root(&self) -> Op {
         self.root.expect("a body has a root once it is built")
     }
 
     /// The first block of the root. A declaration's holds its arguments and no op.
+    #[inline]
     pub fn entry(&self) -> Block {
         self.root().regions(self)[0].blocks(self)[0]
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Block, Body, Op, Region, Value};
+use super::{Block, Body, NO_ATTRS, Op, Region, Value};
 use crate::def::{OpDef, TraitDef};
 use crate::{Attr, AttrValue, Attrs, Diagnostic, Key, Loc, Symbol, Type};
 
@@ -54,11 +54,13 @@ pub struct Operand(pub usize);
 
 impl Op {
     /// The op's declaration.
+    #[inline]
     pub fn def(self, ir: &Body) -> &'static OpDef {
         ir.ops[self].def
     }
 
     /// The op's name with its dialect, such as `func.call`.
+    #[inline]
     pub fn name(self, ir: &Body) -> &'static str {
         self.def(ir).name
     }
@@ -74,18 +76,21 @@ impl Op {
     }
 
     /// Whether the op is declared with a trait.
+    #[inline]
     pub fn has_trait(self, ir: &Body, wanted: &'static TraitDef) -> bool {
         self.def(ir).has_trait(wanted)
     }
 
     /// Whether the op has been erased. Its id is never reused.
+    #[inline]
     pub fn is_erased(self, ir: &Body) -> bool {
         ir.ops[self].erased
     }
 
     /// Where the op came from.
+    #[inline]
     pub fn loc(self, ir: &Body) -> Loc {
-        ir.ops[self].loc
+        ir.locs[ir.ops[self].loc]
     }
 
     /// An error at the op, whose message goes on from its name: `op.error(ir, "has no operand")`.
@@ -99,11 +104,13 @@ impl Op {
     }
 
     /// All operands.
+    #[inline]
     pub fn operands(self, ir: &Body) -> &[Value] {
-        &ir.ops[self].operands
+        &ir.operands[ir.ops[self].operands]
     }
 
     /// Operand number `index`.
+    #[inline]
     pub fn operand(self, ir: &Body, index: usize) -> Value {
         self.operands(ir)[index]
     }
@@ -114,11 +121,13 @@ impl Op {
     }
 
     /// All results.
+    #[inline]
     pub fn results(self, ir: &Body) -> &[Value] {
-        &ir.ops[self].results
+        &ir.defined[ir.ops[self].results]
     }
 
     /// Result number `index`.
+    #[inline]
     pub fn result(self, ir: &Body, index: usize) -> Value {
         self.results(ir)[index]
     }
@@ -134,6 +143,7 @@ impl Op {
     }
 
     /// Whether any result is used.
+    #[inline]
     pub fn is_used(self, ir: &Body) -> bool {
         self.results(ir).iter().any(|result| result.is_used(ir))
     }
@@ -144,8 +154,9 @@ impl Op {
     }
 
     /// All stored attributes, declared or not.
+    #[inline]
     pub fn attrs(self, ir: &Body) -> &Attrs {
-        &ir.ops[self].attrs
+        ir.ops[self].attrs.expand().map_or(&NO_ATTRS, |id| &ir.attrs[id])
     }
 
     /// The stored value of an attribute or marker. An op's own accessors also apply defaults.
@@ -180,31 +191,40 @@ impl Op {
     }
 
     /// All regions.
+    #[inline]
     pub fn regions(self, ir: &Body) -> &[Region] {
-        ir.ops[self].nested.as_ref().map_or(&[], |nested| &nested.regions)
+        &ir.region_lists[ir.ops[self].regions]
     }
 
     /// The first block of the first region: the only block of most ops that have one.
+    #[inline]
     pub fn inner_block(self, ir: &Body) -> Block {
         self.regions(ir)[0].entry(ir)
     }
 
     /// The blocks that a terminator may branch to.
+    #[inline]
     pub fn successors(self, ir: &Body) -> &[Block] {
-        ir.ops[self].nested.as_ref().map_or(&[], |nested| &nested.successors)
+        if ir.successors.is_empty() {
+            return &[];
+        }
+        ir.successors.get(&self).map_or(&[], |&list| &ir.block_lists[list])
     }
 
     /// The block that holds the op; `None` for the root and for an op that is not placed.
+    #[inline]
     pub fn parent_block(self, ir: &Body) -> Option<Block> {
         ir.ops[self].parent.expand()
     }
 
     /// The block that holds a placed op.
+    #[inline]
     pub fn block(self, ir: &Body) -> Block {
         self.parent_block(ir).expect("the op stands in a block")
     }
 
     /// The op whose region holds this one.
+    #[inline]
     pub fn parent(self, ir: &Body) -> Option<Op> {
         self.parent_block(ir)?.parent(ir)
     }
@@ -230,21 +250,25 @@ impl Op {
     }
 
     /// The op before this one in its block.
+    #[inline]
     pub fn prev(self, ir: &Body) -> Option<Op> {
         ir.ops[self].prev.expand()
     }
 
     /// The op after this one in its block.
+    #[inline]
     pub fn next(self, ir: &Body) -> Option<Op> {
         ir.ops[self].next.expand()
     }
 
     /// Whether the op comes before `other`, which stands in the same block.
+    #[inline]
     pub fn is_before(self, ir: &Body, other: Op) -> bool {
         self.position(ir) < other.position(ir)
     }
 
     /// A key that sorts the ops of one block, valid until the next op is placed there.
+    #[inline]
     pub fn position(self, ir: &Body) -> u64 {
         ir.ops[self].order
     }

@@ -1,5 +1,8 @@
 //! Values and the lists of their uses.
 
+use cranelift_entity::EntityRef;
+
+use super::pool::List;
 use super::{Block, Body, Op, OpView, UseData, UseId, Value, ValueData};
 use crate::{Loc, Type};
 
@@ -25,21 +28,25 @@ pub struct Use {
 
 impl Value {
     /// The value's type.
+    #[inline]
     pub fn ty(self, ir: &Body) -> Type {
         ir.values[self].ty
     }
 
     /// What defines the value.
+    #[inline]
     pub fn owner(self, ir: &Body) -> Owner {
         ir.values[self].owner
     }
 
     /// The value's number among its op's results or its block's arguments.
+    #[inline]
     pub fn index(self, ir: &Body) -> usize {
         ir.values[self].index as usize
     }
 
     /// The op that the value is a result of.
+    #[inline]
     pub fn op(self, ir: &Body) -> Option<Op> {
         match self.owner(ir) {
             Owner::Op(op) => Some(op),
@@ -53,6 +60,7 @@ impl Value {
     }
 
     /// The block that the value is an argument of.
+    #[inline]
     pub fn argument_of(self, ir: &Body) -> Option<Block> {
         match self.owner(ir) {
             Owner::Block(block) => Some(block),
@@ -66,6 +74,7 @@ impl Value {
     }
 
     /// The block in which the value is defined.
+    #[inline]
     pub fn block(self, ir: &Body) -> Option<Block> {
         self.argument_of(ir).or_else(|| self.op(ir)?.parent_block(ir))
     }
@@ -79,23 +88,30 @@ impl Value {
     pub fn loc(self, ir: &Body) -> Loc {
         match self.owner(ir) {
             Owner::Op(op) => op.loc(ir),
-            Owner::Block(block) => ir.blocks[block].arg_locs[self.index(ir)],
+            Owner::Block(block) => ir.locs[ir.arg_locs[ir.blocks[block].arg_locs][self.index(ir)]],
             Owner::None => Loc::default(),
         }
     }
 
     /// The uses, newest first, as in MLIR.
     pub fn uses(self, ir: &Body) -> impl Iterator<Item = Use> {
+        self.use_ids(ir).map(|id| {
+            let op = ir.uses[id].op;
+            Use { op, index: id.index() - ir.ops[op].operands.slots().start }
+        })
+    }
+
+    fn use_ids(self, ir: &Body) -> impl Iterator<Item = UseId> {
         std::iter::successors(ir.values[self].newest_use.expand(), |&id| ir.uses[id].older.expand())
-            .map(|id| Use { op: ir.uses[id].op, index: ir.uses[id].index as usize })
     }
 
     /// The op of each use, newest first.
     pub fn users(self, ir: &Body) -> impl Iterator<Item = Op> {
-        self.uses(ir).map(|used| used.op)
+        self.use_ids(ir).map(|id| ir.uses[id].op)
     }
 
     /// Whether the value has any use.
+    #[inline]
     pub fn is_used(self, ir: &Body) -> bool {
         ir.values[self].newest_use.is_some()
     }
@@ -124,8 +140,9 @@ impl Body {
         self.assumed = crate::HashMap::default();
     }
 
+    #[inline]
     pub(crate) fn assumed(&self, value: Value) -> Option<crate::Attr> {
-        self.assumed.get(&value).copied()
+        if self.assumed.is_empty() { None } else { self.assumed.get(&value).copied() }
     }
 
     /// A value that nothing defines, to stand in until its uses are replaced.
@@ -133,28 +150,58 @@ impl Body {
         self.new_value(ty, Owner::None, 0)
     }
 
+    #[inline]
     pub(super) fn new_value(&mut self, ty: Type, owner: Owner, index: usize) -> Value {
         self.values.push(ValueData { ty, owner, index: index as u32, newest_use: None.into() })
     }
 
-    pub(super) fn new_use(&mut self, value: Value, op: Op, index: usize) -> UseId {
-        let data = UseData { op, index: index as u32, newer: None.into(), older: None.into() };
-        let id = match self.free_uses.pop() {
-            Some(id) => {
-                self.uses[id] = data;
-                id
+    /// Records the uses that the operands of `op` make, from number `first` on.
+    #[inline]
+    pub(super) fn link_operands(&mut self, op: Op, first: usize) {
+        self.cover_operands(op);
+        let list = self.ops[op].operands;
+        for index in first..list.len() {
+            let id = UseId::new(list.slots().start + index);
+            self.uses[id].op = op;
+            self.link_use(id, self.operands[list][index]);
+        }
+    }
+
+    /// Leaves `op` without operands.
+    pub(super) fn drop_operands(&mut self, op: Op) {
+        let list = self.ops[op].operands;
+        for (index, slot) in list.slots().enumerate() {
+            self.unlink_use(UseId::new(slot), self.operands[list][index]);
+        }
+        self.operands.clear(&mut self.ops[op].operands);
+    }
+
+    /// Makes the uses follow the operands of `op` from their `old` slots, each keeping its turn among its value's.
+    pub(super) fn move_uses(&mut self, op: Op, old: List) {
+        self.cover_operands(op);
+        let new = self.ops[op].operands;
+        for (index, (from, to)) in old.slots().zip(new.slots()).enumerate() {
+            let (data, id) = (self.uses[UseId::new(from)], UseId::new(to));
+            self.uses[id] = data;
+            match data.newer.expand() {
+                Some(newer) => self.uses[newer].older = id.into(),
+                None => self.values[self.operands[new][index]].newest_use = id.into(),
             }
-            None => self.uses.push(data),
-        };
-        self.link_use(id, value);
-        id
+            if let Some(older) = data.older.expand() {
+                self.uses[older].newer = id.into();
+            }
+        }
     }
 
-    pub(super) fn drop_use(&mut self, id: UseId, value: Value) {
-        self.unlink_use(id, value);
-        self.free_uses.push(id);
+    /// Gives every new slot of the operands' pool its entry.
+    #[inline]
+    fn cover_operands(&mut self, op: Op) {
+        while self.uses.len() < self.operands.len() {
+            self.uses.push(UseData { op, newer: None.into(), older: None.into() });
+        }
     }
 
+    #[inline]
     pub(super) fn link_use(&mut self, id: UseId, value: Value) {
         let older = std::mem::replace(&mut self.values[value].newest_use, id.into());
         (self.uses[id].newer, self.uses[id].older) = (None.into(), older);
@@ -163,6 +210,7 @@ impl Body {
         }
     }
 
+    #[inline]
     pub(super) fn unlink_use(&mut self, id: UseId, value: Value) {
         let UseData { newer, older, .. } = self.uses[id];
         match newer.expand() {
@@ -176,17 +224,19 @@ impl Body {
     }
 
     /// Drops the values that `keep` refuses from a list of results or arguments, and renumbers the rest.
-    pub(super) fn retain_values(&mut self, values: &[Value], keep: &[bool]) -> Vec<Value> {
-        let mut kept = Vec::new();
-        for (&value, &keep) in values.iter().zip(keep) {
+    pub(super) fn retain_values(&mut self, mut list: List, keep: &[bool]) -> List {
+        let mut kept = 0;
+        for (index, &keep) in keep.iter().enumerate() {
+            let value = self.defined[list][index];
             if keep {
-                self.values[value].index = kept.len() as u32;
-                kept.push(value);
+                self.values[value].index = kept;
+                kept += 1;
             } else {
                 self.values[value].owner = Owner::None;
                 self.touch_users(value);
             }
         }
-        kept
+        self.defined.retain(&mut list, |index, _| keep[index]);
+        list
     }
 }

@@ -1,40 +1,48 @@
 //! Visiting nested ops. No walk recurses, so depth costs no stack.
 
-use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use smallvec::SmallVec;
 
-use super::{Block, Body, Op, OpView, Region, Value};
+use super::{Block, Body, IdSet, Op, OpView, Region, Value};
 
 /// The ops within some blocks, each before the ops inside it.
 struct Walk<'a> {
     ir: &'a Body,
     next: Option<Op>,
     /// Where to go on when the current block ends, the nearest last.
-    later: Vec<Op>,
+    later: SmallVec<[Op; 8]>,
 }
 
 impl<'a> Walk<'a> {
+    #[inline]
     fn within(ir: &'a Body, regions: &[Region]) -> Self {
-        let mut walk = Self { ir, next: None, later: Vec::new() };
-        walk.enter(regions);
+        let mut walk = Self { ir, next: None, later: SmallVec::new() };
+        if !regions.is_empty() {
+            walk.enter(regions);
+        }
         walk
     }
 
     fn enter(&mut self, regions: &[Region]) {
-        let blocks = regions.iter().flat_map(|region| region.blocks(self.ir));
-        self.later.extend(self.next.take());
-        self.later.extend(blocks.rev().filter_map(|block| block.first_op(self.ir)));
+        for region in regions.iter().rev() {
+            for first in region.blocks(self.ir).iter().rev().filter_map(|block| block.first_op(self.ir)) {
+                if let Some(postponed) = self.next.replace(first) {
+                    self.later.push(postponed);
+                }
+            }
+        }
     }
 }
 
 impl Iterator for Walk<'_> {
     type Item = Op;
 
+    #[inline]
     fn next(&mut self) -> Option<Op> {
         let op = self.next.or_else(|| self.later.pop())?;
-        self.next = op.next(self.ir);
-        if let regions @ [_, ..] = op.regions(self.ir) {
-            self.enter(regions);
+        let data = &self.ir.ops[op];
+        self.next = data.next.expand();
+        if data.regions.len() > 0 {
+            self.enter(&self.ir.region_lists[data.regions]);
         }
         Some(op)
     }
@@ -58,7 +66,7 @@ impl Op {
             while let Some(done) = open.pop_if(|last| Some(*last) != op.parent(ir)) {
                 order.push(done);
             }
-            open.push(op);
+            if op.regions(ir).is_empty() { order.push(op) } else { open.push(op) }
         }
         order.extend(open.into_iter().rev());
         order
@@ -83,7 +91,7 @@ impl Op {
 impl Block {
     /// The ops in the block at any depth, each before the ops inside it.
     pub fn walk(self, ir: &Body) -> impl Iterator<Item = Op> {
-        Walk { ir, next: self.first_op(ir), later: Vec::new() }
+        Walk { ir, next: self.first_op(ir), later: SmallVec::new() }
     }
 }
 
@@ -107,7 +115,7 @@ impl Body {
 
     /// Every `T` below the root, collected so that the body can be changed while going through them.
     pub fn all<T: OpView>(&self) -> Vec<T> {
-        self.root().all(self)
+        self.walk_kinds(T::admits).map(T::wrap).collect()
     }
 }
 
@@ -116,16 +124,25 @@ fn captures(ir: &Body, regions: &[Region]) -> Vec<Value> {
     if regions.is_empty() {
         return Vec::new();
     }
-    let mut inside: FxHashSet<Block> = regions.iter().flat_map(|region| region.blocks(ir)).copied().collect();
-    let mut ops = Vec::new();
-    for op in regions.iter().flat_map(|region| region.blocks(ir)).flat_map(|block| block.ops(ir)) {
+    let blocks = || regions.iter().flat_map(|region| region.blocks(ir)).copied();
+    let (mut inside, mut ops): (IdSet<Block>, Vec<Op>) = (blocks().collect(), Vec::new());
+    for op in blocks().flat_map(|block| block.ops(ir)) {
         if !op.regions(ir).is_empty() {
             ops.extend(op.descendants_inner_first(ir));
         }
         ops.push(op);
     }
-    inside.extend(ops.iter().flat_map(|op| op.regions(ir)).flat_map(|region| region.blocks(ir)));
-    let operands = ops.iter().flat_map(|op| op.operands(ir)).copied();
-    let outer = operands.filter(|value| value.block(ir).is_none_or(|block| !inside.contains(&block)));
-    outer.collect::<IndexSet<Value, FxBuildHasher>>().into_iter().collect()
+    for region in ops.iter().flat_map(|op| op.regions(ir)) {
+        for &block in region.blocks(ir) {
+            inside.insert(block);
+        }
+    }
+    let (mut seen, mut outer) = (IdSet::default(), Vec::new());
+    for op in ops {
+        let is_outer = |value: Value| {
+            value.block(ir).is_none_or(|block| Some(block) != op.parent_block(ir) && !inside.contains(block))
+        };
+        outer.extend(op.operands(ir).iter().filter(|&&value| is_outer(value) && seen.insert(value)));
+    }
+    outer
 }

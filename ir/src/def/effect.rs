@@ -1,4 +1,5 @@
 use super::Slot;
+use crate::body::Fact;
 use crate::dialects::builtin::{PURE, RECURSIVE_EFFECTS};
 use crate::{Body, Op, Value};
 
@@ -35,7 +36,12 @@ pub struct Effect {
 
 impl Op {
     /// The op's own effects, leaving out those of ops within it. `None` means that they are unknown.
+    #[inline]
     pub fn effects(self, ir: &Body) -> Option<Vec<Effect>> {
+        if self.fact(ir, Fact::EffectFree) { Some(Vec::new()) } else { self.declared_effects(ir) }
+    }
+
+    fn declared_effects(self, ir: &Body) -> Option<Vec<Effect>> {
         let def = self.def(ir);
         let on = |handle: Option<Value>| {
             move |&EffectDef(access, resource): &EffectDef| Effect { access, resource, handle }
@@ -75,6 +81,9 @@ impl Op {
 
     /// Whether the effects of the op, and of the ops that it answers for, are known and all accepted.
     pub fn effects_all(self, ir: &Body, accept: impl Fn(Op, Effect) -> bool) -> bool {
+        if self.fact(ir, Fact::EffectFree) {
+            return true;
+        }
         let mut pending = smallvec::SmallVec::<[Op; 4]>::from_elem(self, 1);
         while let Some(op) = pending.pop() {
             if !op.effects(ir).is_some_and(|effects| effects.into_iter().all(|effect| accept(op, effect))) {

@@ -24,6 +24,7 @@ pub use op::{
 macro_rules! identified_by_address {
     ($($def:ty),*) => {$(
         impl PartialEq for $def {
+            #[inline]
             fn eq(&self, other: &Self) -> bool {
                 std::ptr::eq(self, other)
             }

@@ -207,6 +207,7 @@ impl OpDef {
     }
 
     /// Whether the op has a trait.
+    #[inline]
     pub fn has_trait(&self, wanted: &TraitDef) -> bool {
         self.traits.contains(&wanted)
     }
@@ -217,6 +218,7 @@ impl OpDef {
     }
 
     /// The rules and hooks of the op itself, then those of each of its traits.
+    #[inline]
     pub fn behaviors(&self) -> impl Iterator<Item = &'static Behavior> + Clone + use<> {
         std::iter::once(self.behavior).chain(self.traits.iter().map(|def| &def.behavior))
     }
@@ -226,12 +228,14 @@ impl OpDef {
         self.attrs.iter().find(|attr| attr.name == name)
     }
 
+    #[inline]
     pub(crate) fn operand_range(&self, operand: usize, count: usize, attrs: &Attrs) -> Range<usize> {
         let stored =
             (self.operand_lists == ListSizes::Stored).then(|| attrs.named(OPERAND_SEGMENT_SIZES.name()));
         range_of(self.operands, operand, count, stored.flatten())
     }
 
+    #[inline]
     pub(crate) fn result_range(&self, result: usize, count: usize, attrs: &Attrs) -> Range<usize> {
         let stored =
             (self.result_lists == ListSizes::Stored).then(|| attrs.named(RESULT_SEGMENT_SIZES.name()));
@@ -360,6 +364,7 @@ impl DerivedDef {
 
 impl Op {
     /// The values of a declared operand or result.
+    #[inline]
     pub fn slot(self, ir: &Body, slot: Slot) -> &[Value] {
         let (def, attrs, operands, results) =
             (self.def(ir), self.attrs(ir), self.operands(ir), self.results(ir));

@@ -1,6 +1,6 @@
 //! The Rust behind `functions.ops`.
 
-use super::builtin::CONSTANT_LIKE;
+use crate::body::Fact;
 use crate::{Attr, Body, DYNAMIC, Type, Value};
 
 /// The most integers that [`ints`] reads, so that no splat is expanded.
@@ -64,8 +64,9 @@ pub(super) fn unranked(element: Type) -> Type {
 }
 
 /// The value of a constant.
+#[inline]
 pub fn constant(ir: &Body, x: Value) -> Option<Attr> {
-    match x.op(ir).filter(|op| op.has_trait(ir, &CONSTANT_LIKE)) {
+    match x.op(ir).filter(|op| op.fact(ir, Fact::Constant)) {
         Some(op) => op.attrs(ir).named("value"),
         None => ir.assumed(x),
     }

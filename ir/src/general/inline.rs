@@ -4,8 +4,8 @@ use crate::dialects::func;
 use crate::limits::{MAX_COPIED_OPS, MAX_NESTING};
 use crate::rewrite::Rewriter;
 use crate::{
-    Body, CallGraph, Diagnostic, FuncId, HashMap, HashSet, Module, ModulePass, NewOp, Op, PassContext,
-    Result, Type, Value, ValueMap,
+    Body, CallGraph, Diagnostic, FuncId, HashMap, HashSet, IdMap, Module, ModulePass, NewOp, Op, PassContext,
+    Result, Type, Value,
 };
 
 /// Simplifying can turn an op into a call, which inlining can make simpler again.
@@ -67,7 +67,7 @@ fn refuse_runaway_growth(module: &Module) -> Result {
     let (mut sizes, mut copied) = (HashMap::<FuncId, usize>::default(), 0usize);
     let mut depths = HashMap::<FuncId, usize>::default();
     for id in graph.callees_first() {
-        let (ir, mut size) = (&module[id], module[id].walk().count());
+        let (ir, mut size) = (&module[id], module[id].op_count() - 1);
         for call in graph.from(id).iter().filter(|reference| reference.op.is::<Call>(ir)) {
             let callee_size = sizes.get(&call.callee).copied().unwrap_or(0);
             size += callee_size;
@@ -207,7 +207,7 @@ pub fn inline_call(ir: &mut Body, call: Call, callee: &Body) -> Option<Vec<Op>> 
         .map(|(cast, value)| cast.map_or(value, |cast| builder.value(cast)))
         .collect();
     let before = call.prev(&builder);
-    let returned = builder.copy_block(callee, callee.entry(), &arguments, &mut ValueMap::default());
+    let returned = builder.copy_block_into(callee, callee.entry(), &arguments, &mut IdMap::default());
     let mut inlined: Vec<Op> =
         std::iter::successors(call.prev(ir), |op| op.prev(ir)).take_while(|&op| Some(op) != before).collect();
     inlined.reverse();

@@ -45,12 +45,13 @@ struct NamedSymbols(Vec<(Op, crate::Symbol)>);
 
 impl Analysis<crate::Body> for NamedSymbols {
     fn compute(ir: &crate::Body) -> Self {
-        Self(
-            ir.root()
-                .walk(ir)
-                .flat_map(|op| op.symbols(ir).into_iter().map(move |symbol| (op, symbol)))
-                .collect(),
-        )
+        let mut named = Vec::new();
+        for op in ir.root().walk(ir) {
+            op.attrs(ir)
+                .iter()
+                .for_each(|(_, value)| value.each_symbol(&mut |symbol| named.push((op, symbol))));
+        }
+        Self(named)
     }
 }
 

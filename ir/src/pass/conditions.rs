@@ -19,7 +19,9 @@ impl Condition {
     fn violation(self, module: &Module) -> Option<Loc> {
         let mut bodies = module.functions().map(|(_, ir)| ir).chain([module.globals()]);
         match self {
-            Self::NoOp(def) => bodies.find_map(|ir| Some(ir.walk().find(|op| op.def(ir) == def)?.loc(ir))),
+            Self::NoOp(def) => {
+                bodies.find_map(|ir| Some(ir.walk_kinds(|other| other == def).next()?.loc(ir)))
+            }
             Self::NoMarker(name) => {
                 let marker = Str::new(name);
                 bodies.find_map(|ir| {

@@ -1,12 +1,13 @@
 //! Gathering constants at the top of their function, one of each value.
 
-use crate::dialects::builtin::{CONSTANT_LIKE, ISOLATED_FROM_ABOVE, KEEPS_CONSTANTS};
+use crate::body::Fact;
+use crate::dialects::builtin::{ISOLATED_FROM_ABOVE, KEEPS_CONSTANTS};
 use crate::{Block, Body, HashMap, Op, Place};
 
 /// Hoists and merges the constants. As in MLIR, of two with one value and type the first stays,
 /// whatever their other attributes.
 pub(super) fn gather(ir: &mut Body) {
-    let constants: Vec<Op> = ir.walk().filter(|op| op.has_trait(ir, &CONSTANT_LIKE)).collect();
+    let constants: Vec<Op> = ir.walk().filter(|op| op.fact(ir, Fact::Constant)).collect();
     let (mut known, mut last_gathered) = (HashMap::default(), HashMap::<Block, Op>::default());
     for op in constants {
         let (Some(value), &[result]) = (op.attrs(ir).named("value"), op.results(ir)) else { continue };

@@ -1,6 +1,7 @@
 //! Folding: replacing an op with values that exist or with constants.
 
-use crate::dialects::builtin::{self, COMMUTATIVE, CONSTANT_LIKE};
+use crate::body::Fact;
+use crate::dialects::builtin;
 use crate::hooks::Folded;
 use crate::{Attr, Body, Dense, Op, Tensor, Type, Value};
 
@@ -13,24 +14,30 @@ const MOST_SPREAD_ELEMENTS: usize = 1 << 20;
 
 /// What the op's `fold` hooks, or else its `eval` hook, say that its results are.
 pub fn fold(op: Op, ir: &Body) -> Option<Vec<Folded>> {
-    if op.has_trait(ir, &CONSTANT_LIKE) {
+    if op.fact(ir, Fact::Constant) {
         return None;
     }
-    let by_hook = op.def(ir).behaviors().find_map(|behavior| behavior.fold?(op, ir));
-    by_hook.or_else(|| {
-        let results = empty_results(op, ir).or_else(|| {
-            op.def(ir).behaviors().find_map(|behavior| behavior.eval)?;
-            let operands = op.operands(ir).iter().map(|&operand| builtin::constant(ir, operand)?.dense());
-            evaluate(op, ir, &operands.collect::<Option<Vec<Dense>>>()?)
-        })?;
-        Some(results.into_iter().map(|result| Folded::Constant(result.into())).collect())
-    })
+    if op.fact(ir, Fact::FoldHook)
+        && let Some(folded) = op.def(ir).behaviors().find_map(|behavior| behavior.fold?(op, ir))
+    {
+        return Some(folded);
+    }
+    let results = empty_results(op, ir).or_else(|| evaluate(op, ir, &constant_operands(op, ir)?))?;
+    Some(results.into_iter().map(|result| Folded::Constant(result.into())).collect())
+}
+
+/// The operands of an op that has an `eval` hook, if all are constant.
+fn constant_operands(op: Op, ir: &Body) -> Option<Vec<Dense>> {
+    let operands = op.operands(ir).iter().map(|&operand| builtin::constant(ir, operand)?.dense());
+    (op.fact(ir, Fact::EvalHook) && operands.clone().all(|operand| operand.is_some()))
+        .then(|| operands.flatten().collect())
 }
 
 /// Results that hold no number are known whatever the operands are.
 fn empty_results(op: Op, ir: &Body) -> Option<Vec<Dense>> {
     let is_empty = |ty: Type| {
-        ty.element_count() == Some(0)
+        ty.dims().is_some_and(|dims| dims.contains(&0))
+            && ty.element_count() == Some(0)
             && (ty.element().int_width().is_some() || ty.element().float_kind().is_some())
     };
     let (results, def) = (op.results(ir), op.def(ir));
@@ -111,7 +118,7 @@ fn replace(op: Op, ir: &mut Body, folded: &[Folded]) -> Option<()> {
 /// Gives a commutative op one normal form, so that patterns need look for a constant on one side only.
 fn put_constants_last(op: Op, ir: &mut Body) -> bool {
     let is_constant = |value: &Value| builtin::constant(ir, *value).is_some();
-    if !op.has_trait(ir, &COMMUTATIVE) || op.operands(ir).is_sorted_by_key(is_constant) {
+    if !op.fact(ir, Fact::Commutative) || op.operands(ir).is_sorted_by_key(is_constant) {
         return false;
     }
     let mut operands = op.operands(ir).to_vec();

@@ -6,8 +6,8 @@
 use cranelift_entity::EntitySet;
 
 use super::{PatternSet, Rewrite, Tree, constants, fold, unreachable};
+use crate::body::Fact;
 use crate::def::OpDef;
-use crate::dialects::builtin::TERMINATOR;
 use crate::{Body, Diagnostic, HashMap, IndexSet, Loc, Op, PassContext, Registry, Result, Severity};
 
 /// A function of `n` ops may be rewritten `REWRITES_PER_OP * n + SPARE_REWRITES` times.
@@ -23,13 +23,15 @@ const BLAMED_REWRITES: usize = 256;
 /// ```
 pub struct Rewriter {
     trees: HashMap<&'static OpDef, Vec<&'static Tree>>,
+    /// The addresses of its sets, in order.
+    identity: Vec<usize>,
     is_traced: bool,
 }
 
 impl Rewriter {
     /// A rewriter that tries the sets in the order given.
     pub fn new(sets: impl IntoIterator<Item = &'static PatternSet>) -> Self {
-        let mut rewriter = Self { trees: HashMap::default(), is_traced: false };
+        let mut rewriter = Self { trees: HashMap::default(), identity: Vec::new(), is_traced: false };
         sets.into_iter().for_each(|set| rewriter.add(set));
         rewriter
     }
@@ -40,6 +42,7 @@ impl Rewriter {
     }
 
     fn add(&mut self, set: &'static PatternSet) {
+        self.identity.push(std::ptr::from_ref(set).addr());
         set.trees.iter().for_each(|tree| self.trees.entry(tree.root).or_default().push(tree));
         set.uses.iter().for_each(|set| self.add(set));
     }
@@ -53,14 +56,19 @@ impl Rewriter {
     /// Rewrites a whole body until nothing changes. It also folds, erases unused ops without effects,
     /// and gathers constants at the top. It fails if the rules loop.
     pub fn apply(&self, ir: &mut Body, cx: &PassContext<'_>) -> Result {
-        let mut run = Run::new(self, cx, ir.walk().count(), Reach::Body);
+        if ir.is_settled(&self.identity) {
+            return Ok(());
+        }
+        let mut run = Run::new(self, cx, ir.op_count() - 1, Reach::Body);
         loop {
             constants::gather(ir);
-            let before = run.budget;
-            let ops: Vec<Op> = ir.walk().collect();
-            run.exhaust(ir, ops)?;
+            let (before, gathered) = (run.budget, ir.revision());
+            run.exhaust(ir, ir.walk().collect())?;
             unreachable::erase_blocks(ir);
             if run.budget == before {
+                if ir.revision() == gathered {
+                    ir.settle(&self.identity);
+                }
                 return Ok(());
             }
         }
@@ -131,7 +139,6 @@ impl<'a> Run<'a> {
             if op.is_erased(ir) || !is_in_reach(ir) {
                 continue;
             }
-            let (name, loc) = (op.name(ir), op.loc(ir));
             let fired = self.visit(op, ir);
             let is_thorough = self.reach != Reach::Replacements;
             // A rule that gave up may have built and erased ops, which is no reason to look again.
@@ -139,7 +146,7 @@ impl<'a> Run<'a> {
                 .filter(|&op| fired.is_some() && (is_thorough || op >= first_new))
                 .for_each(|op| self.push(op));
             if let Some(rule) = fired {
-                outcome = self.record(rule, name, loc);
+                outcome = self.record(rule, op.name(ir), op.loc(ir));
             }
         }
         ir.listen(false);
@@ -179,6 +186,7 @@ impl<'a> Run<'a> {
 }
 
 /// Whether an op can be erased as it is.
+#[inline]
 pub(crate) fn is_dead(op: Op, ir: &Body) -> bool {
-    !op.is_used(ir) && !op.has_trait(ir, &TERMINATOR) && op.is_removable(ir)
+    !op.is_used(ir) && !op.fact(ir, Fact::Terminator) && op.is_removable(ir)
 }

@@ -2,6 +2,9 @@ use crate::{Block, Body, HashSet, Region};
 
 /// Erases the blocks that no branch from their region's entry leads to.
 pub(super) fn erase_blocks(ir: &mut Body) {
+    if !ir.may_have_branches() {
+        return;
+    }
     let regions =
         ir.root().walk(ir).flat_map(|op| op.regions(ir)).filter(|region| region.blocks(ir).len() > 1);
     for region in regions.copied().collect::<Vec<Region>>() {

@@ -1,8 +1,46 @@
 //! The attributes that an op does not declare: markers, and those that bear a dialect's name.
 
 use super::abridged;
+use super::recent::Recent;
+use crate::def::MarkerDef;
 use crate::hooks::Site;
 use crate::{Attr, Attrs, Body, Module, Op, Registry, Result, Str};
+
+/// Checks the ops of one body, and remembers the names that belong to no dialect.
+pub(super) struct Checker<'a> {
+    ir: &'a Body,
+    module: &'a Module,
+    registry: &'a Registry,
+    plain: Recent<Str, Option<&'static MarkerDef>, 32>,
+}
+
+impl<'a> Checker<'a> {
+    pub(super) fn new(ir: &'a Body, module: &'a Module, registry: &'a Registry) -> Self {
+        Self { ir, module, registry, plain: Recent::new() }
+    }
+
+    #[inline]
+    pub(super) fn check(&mut self, op: Op) -> Result {
+        let ir = self.ir;
+        if op == ir.root() {
+            // A module's own are checked apart.
+            return if ir.is_function() { check(op, ir, self.module, self.registry) } else { Ok(()) };
+        }
+        for (name, value) in op.attrs(ir).iter() {
+            if !self
+                .plain
+                .get(&name)
+                .is_some_and(|marker| marker.is_none_or(|marker| marker.kind.admits(value)))
+            {
+                Attribute { name, value, site: Site::Op(op) }.check(op, ir, self.module, self.registry)?;
+                if !name.contains('.') {
+                    self.plain.insert(name, self.registry.marker(name));
+                }
+            }
+        }
+        Ok(())
+    }
+}
 
 /// Checks those of `op`, and those of the arguments and results if it is a function.
 pub(super) fn check(op: Op, ir: &Body, module: &Module, registry: &Registry) -> Result {
@@ -43,7 +81,7 @@ impl Attribute {
                 .into_iter()
                 .fold(error, |error, parent| error.with_note(parent.loc(ir), "within this op")));
         }
-        match name.bytes().position(|byte| byte == b'.') {
+        match name.find('.') {
             Some(dot) => registry
                 .dialect(&name[..dot])
                 .map_or(Ok(()), |dialect| dialect.hooks.verify_attr(name, value, site, ir, module)),

@@ -1,6 +1,7 @@
 //! Every value is defined before it is used, where its user can see it.
 
-use crate::dialects::builtin::{GRAPH_REGIONS, ISOLATED_FROM_ABOVE};
+use crate::body::Fact;
+use crate::dialects::builtin::GRAPH_REGIONS;
 use crate::{Block, Body, HashMap, Op, Owner, Region, Result, Value};
 
 /// Why a use cannot see its value.
@@ -22,7 +23,24 @@ impl<'a> Dominance<'a> {
         Self { ir, trees: HashMap::default() }
     }
 
+    #[inline]
     pub(super) fn check(&mut self, op: Op) -> Result {
+        let ir = self.ir;
+        let Some(block) = op.parent_block(ir) else { return self.check_closely(op) };
+        let is_plainly_seen = |value: &Value| match value.owner(ir) {
+            Owner::Op(producer) if producer.parent_block(ir) == Some(block) => producer.is_before(ir, op),
+            Owner::Op(producer) => producer
+                .parent_block(ir)
+                .and_then(|home| standing_in(home, block, ir))
+                .is_some_and(|around| producer.is_before(ir, around)),
+            Owner::Block(home) => home == block || standing_in(home, block, ir).is_some(),
+            Owner::None => false,
+        };
+        if op.operands(ir).iter().all(is_plainly_seen) { Ok(()) } else { self.check_closely(op) }
+    }
+
+    #[inline(never)]
+    fn check_closely(&mut self, op: Op) -> Result {
         let ir = self.ir;
         for (index, &value) in op.operands(ir).iter().enumerate() {
             let Some(fault) = self.fault(op, value) else { continue };
@@ -61,7 +79,7 @@ impl<'a> Dominance<'a> {
                 return wall.map(Fault::Isolated).or((!is_seen).then_some(Fault::TooEarly));
             }
             op = block.parent(ir)?;
-            wall = wall.or(Some(op).filter(|op| op.has_trait(ir, &ISOLATED_FROM_ABOVE)));
+            wall = wall.or(Some(op).filter(|op| op.fact(ir, Fact::Isolated)));
         }
         Some(Fault::Hidden)
     }
@@ -71,6 +89,18 @@ impl<'a> Dominance<'a> {
         let Some(region) = block.region(self.ir) else { return false };
         let tree = self.trees.entry(region).or_insert_with(|| DominatorTree::new(self.ir, region));
         tree.strictly_dominates(home, block)
+    }
+}
+
+/// The op of `home` that holds `block`, unless an isolated op is in the way.
+#[inline]
+fn standing_in(home: Block, mut block: Block, ir: &Body) -> Option<Op> {
+    loop {
+        let op = block.parent(ir).filter(|op| !op.fact(ir, Fact::Isolated))?;
+        block = op.parent_block(ir)?;
+        if block == home {
+            return Some(op);
+        }
     }
 }
 

@@ -7,6 +7,7 @@
 
 mod attributes;
 mod dominance;
+mod recent;
 mod rules;
 mod scope;
 mod signature;
@@ -97,10 +98,9 @@ impl Verifier<'_> {
             ir.walk().try_for_each(|op| dominance.check(op))?;
         }
         in_tasks(&scope.changed, |ops| {
+            let mut attributes = attributes::Checker::new(ir, self.module, self.registry);
             ops.iter().try_for_each(|&op| {
-                if op != ir.root() || ir.is_function() {
-                    attributes::check(op, ir, self.module, self.registry)?;
-                }
+                attributes.check(op)?;
                 rules::check(op, ir, self.module)
             })
         })?;

@@ -1,24 +1,32 @@
 //! The `verify` clauses and hooks of an op and its traits.
 
 use super::abridged;
+use crate::body::Fact;
 use crate::def::Check;
 use crate::{Body, Diagnostic, Loc, Module, Op, Result, Type};
 
 /// Runs every clause before any hook, so that hooks can rely on them.
+#[inline]
 pub(super) fn check(op: Op, ir: &Body, module: &Module) -> Result {
-    let behaviors = op.def(ir).behaviors();
-    let mut checks = behaviors.clone().flat_map(|behavior| behavior.checks);
-    if let Some(broken) = checks.find(|check| (check.holds)(op, ir) == Some(false)) {
-        return Err(refusal(op, ir, broken));
+    if op.fact(ir, Fact::Checks) {
+        for behavior in op.def(ir).behaviors() {
+            if let Some(broken) = behavior.checks.iter().find(|check| (check.holds)(op, ir) == Some(false)) {
+                return Err(refusal(op, ir, broken));
+            }
+        }
     }
-    behaviors.filter_map(|behavior| behavior.verify).try_for_each(|hook| hook(op, ir, module))
+    if !op.fact(ir, Fact::VerifyHook) {
+        return Ok(());
+    }
+    op.def(ir).behaviors().filter_map(|behavior| behavior.verify).try_for_each(|hook| hook(op, ir, module))
 }
 
 /// Whether a change to another function may make the op invalid. Only hooks can see one.
 pub(super) fn depends_on_symbols(op: Op, ir: &Body) -> bool {
-    op.def(ir).behaviors().any(|behavior| behavior.verify.is_some()) && !op.symbols(ir).is_empty()
+    op.fact(ir, Fact::VerifyHook) && !op.attrs(ir).is_empty() && !op.symbols(ir).is_empty()
 }
 
+#[cold]
 fn refusal(op: Op, ir: &Body, broken: &Check) -> Diagnostic {
     let types = abridged(Type::function(op.operand_types(ir), op.result_types(ir)));
     let rule = broken.rule.split_whitespace().collect::<Vec<_>>().join(" ");

@@ -15,7 +15,9 @@ pub(super) struct Scope {
 impl Scope {
     /// Every op, in the order of the text.
     pub(super) fn whole(ir: &Body) -> Self {
-        let changed = ir.root().walk(ir).filter(|op| !op.is_member_placeholder(ir)).collect();
+        let mut changed = Vec::with_capacity(ir.op_count());
+        changed.push(ir.root());
+        changed.extend(ir.walk().filter(|op| !op.is_member_placeholder(ir)));
         Self { changed, neighbors: IndexSet::default(), reordered: false }
     }
 
@@ -24,8 +26,17 @@ impl Scope {
         let changes = ir.changes();
         let mut scope =
             Self { changed: Vec::new(), neighbors: IndexSet::default(), reordered: changes.moved };
+        // Changes come in runs within one block, which is looked at once for each run.
+        let (mut last_block, mut is_within) = (None, true);
         for &op in &changes.ops {
-            if is_placed(op, ir) && !op.is_member_placeholder(ir) {
+            if op.is_erased(ir) || op.is_member_placeholder(ir) {
+                continue;
+            }
+            if op.parent_block(ir).is_none() || op.parent_block(ir) != last_block {
+                (last_block, is_within) = (op.parent_block(ir), is_placed(op, ir));
+                scope.add_neighbors(op.parent(ir).filter(|_| is_within), ir);
+            }
+            if is_within {
                 scope.add(op, ir);
             }
         }
@@ -37,13 +48,15 @@ impl Scope {
 
     fn add(&mut self, op: Op, ir: &Body) {
         self.changed.push(op);
-        self.add_neighbors(op.parent(ir), ir);
         for region in op.regions(ir) {
             self.add_neighbors(region.blocks(ir).iter().filter_map(|block| block.last_op(ir)), ir);
         }
         if op.operands(ir).is_empty() {
             // It may be a constant, whose value the rules of its users read.
-            self.add_neighbors(op.users(ir).filter(|user| is_placed(*user, ir)), ir);
+            self.add_neighbors(
+                op.users(ir).filter(|&user| !ir.is_unverified(user) && is_placed(user, ir)),
+                ir,
+            );
         }
         self.reordered |= !op.successors(ir).is_empty();
     }

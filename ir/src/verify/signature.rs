@@ -1,11 +1,13 @@
 //! An op against its declaration: how many of each part it has, and their types and kinds.
 
 use std::cell::RefCell;
+use std::hash::{Hash, Hasher};
 
+use super::recent::Recent;
 use super::{abridged, counted};
 use crate::def::{
-    Agreement, Arity, AttrDef, ListSizes, OPERAND_SEGMENT_SIZES, PartDef, RESULT_SEGMENT_SIZES, Shared, Slot,
-    TypeConstraint, ValueDef,
+    Agreement, Arity, AttrDef, ListSizes, OPERAND_SEGMENT_SIZES, OpDef, PartDef, RESULT_SEGMENT_SIZES,
+    Shared, Slot, TypeConstraint, ValueDef,
 };
 use crate::{Body, DenseArray, HashSet, Key, Op, Result, Type, Value, nearest};
 
@@ -15,6 +17,43 @@ type Admitted = HashSet<(*const TypeConstraint, Type)>;
 thread_local! {
     /// A program has few types and many values, so nearly every check is one lookup.
     static ADMITTED: RefCell<Admitted> = RefCell::default();
+    static WELL_TYPED: RefCell<Box<Recent<Typing, (), 512>>> = RefCell::new(Box::new(Recent::new()));
+}
+
+/// All that decides whether the operands and results of a small op are as declared.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Typing {
+    def: &'static OpDef,
+    /// Those of the operands from the front, and those of the results from the back.
+    types: [Option<Type>; Self::SLOTS],
+}
+
+impl Typing {
+    /// One always stays empty, to part the operands from the results.
+    const SLOTS: usize = 6;
+
+    #[inline]
+    fn of(op: Op, ir: &Body) -> Option<Self> {
+        let (def, operands, results) = (op.def(ir), op.operands(ir), op.results(ir));
+        if operands.len() + results.len() >= Self::SLOTS
+            || def.operand_lists == ListSizes::Stored
+            || def.result_lists == ListSizes::Stored
+        {
+            return None;
+        }
+        let mut types = [None; Self::SLOTS];
+        types.iter_mut().zip(operands).for_each(|(slot, value)| *slot = Some(value.ty(ir)));
+        types.iter_mut().rev().zip(results).for_each(|(slot, value)| *slot = Some(value.ty(ir)));
+        Some(Self { def, types })
+    }
+}
+
+impl Hash for Typing {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.def.hash(state);
+        [0, 1, Self::SLOTS - 1].iter().filter_map(|&at| self.types[at]).for_each(|ty| ty.hash(state));
+    }
 }
 
 pub(super) fn check(op: Op, ir: &Body) -> Result {
@@ -23,6 +62,22 @@ pub(super) fn check(op: Op, ir: &Body) -> Result {
         return Ok(());
     }
     def.attrs.iter().try_for_each(|declared| check_attr(op, ir, declared))?;
+    let typing = Typing::of(op, ir);
+    if typing.as_ref().is_some_and(|typing| WELL_TYPED.with_borrow(|known| known.get(typing).is_some())) {
+        return check_nesting(op, ir);
+    }
+    check_values(op, ir)?;
+    check_nesting(op, ir)?;
+    def.agreements.iter().try_for_each(|agreement| check_agreement(op, ir, agreement))?;
+    if let Some(typing) = typing {
+        WELL_TYPED.with_borrow_mut(|known| known.insert(typing, ()));
+    }
+    Ok(())
+}
+
+#[inline(never)]
+fn check_values(op: Op, ir: &Body) -> Result {
+    let def = op.def(ir);
     let stored = |lists, key| (lists == ListSizes::Stored).then_some(key);
     let operands = Values {
         noun: "operand",
@@ -37,10 +92,14 @@ pub(super) fn check(op: Op, ir: &Body) -> Result {
         sizes: stored(def.result_lists, RESULT_SEGMENT_SIZES),
     };
     operands.check(op, ir)?;
-    results.check(op, ir)?;
+    results.check(op, ir)
+}
+
+#[inline]
+fn check_nesting(op: Op, ir: &Body) -> Result {
+    let def = op.def(ir);
     check_parts(op, ir, "region", def.regions, op.regions(ir).len())?;
-    check_parts(op, ir, "successor", def.successors, op.successors(ir).len())?;
-    def.agreements.iter().try_for_each(|agreement| check_agreement(op, ir, agreement))
+    check_parts(op, ir, "successor", def.successors, op.successors(ir).len())
 }
 
 fn check_attr(op: Op, ir: &Body, declared: &AttrDef) -> Result {
@@ -125,7 +184,14 @@ impl Values<'_> {
         for (declared, size) in self.declared.iter().zip(sizes) {
             end += size;
             let type_at = |index: usize| self.values[index].ty(ir);
-            if let Some(index) = (end - size..end).find(|&index| !admits(declared.ty, || type_at(index))) {
+            let mut last = None;
+            let is_refused = |&index: &usize| {
+                let ty = type_at(index);
+                last.replace(ty) != Some(ty) && !admits(declared.ty, ty)
+            };
+            if !matches!(declared.ty, TypeConstraint::Any)
+                && let Some(index) = (end - size..end).find(is_refused)
+            {
                 let (noun, name, ty) = (self.noun, declared.name, abridged(type_at(index)));
                 return Err(op
                     .error(ir, format!("cannot have {ty} as {noun} {index}, `{name}`"))
@@ -136,12 +202,11 @@ impl Values<'_> {
     }
 }
 
-fn admits(constraint: &'static TypeConstraint, ty: impl FnOnce() -> Type) -> bool {
-    matches!(constraint, TypeConstraint::Any)
-        || ADMITTED.with_borrow_mut(|admitted| {
-            let pair = (std::ptr::from_ref(constraint), ty());
-            admitted.contains(&pair) || constraint.admits(pair.1) && admitted.insert(pair)
-        })
+fn admits(constraint: &'static TypeConstraint, ty: Type) -> bool {
+    ADMITTED.with_borrow_mut(|admitted| {
+        let pair = (std::ptr::from_ref(constraint), ty);
+        admitted.contains(&pair) || constraint.admits(ty) && admitted.insert(pair)
+    })
 }
 
 fn allows(value: &ValueDef, count: usize) -> bool {
@@ -152,10 +217,15 @@ fn allows(value: &ValueDef, count: usize) -> bool {
     }
 }
 
+#[inline]
 fn check_parts(op: Op, ir: &Body, noun: &str, declared: &[PartDef], count: usize) -> Result {
+    if count == declared.len() { Ok(()) } else { check_part_list(op, ir, noun, declared, count) }
+}
+
+fn check_part_list(op: Op, ir: &Body, noun: &str, declared: &[PartDef], count: usize) -> Result {
     let ends_in_list = declared.last().is_some_and(|part| part.arity == Arity::List);
     let fixed = declared.len() - usize::from(ends_in_list);
-    if count == fixed || ends_in_list && count > fixed {
+    if ends_in_list && count >= fixed {
         return Ok(());
     }
     let help = format!("give it {}{}", if ends_in_list { "at least " } else { "" }, counted(fixed, noun));

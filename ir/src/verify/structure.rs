@@ -1,10 +1,22 @@
 //! Where an op stands, and the blocks that it holds.
 
 use super::counted;
+use crate::body::Fact;
 use crate::dialects::builtin::{NO_REGION_ARGUMENTS, NO_TERMINATOR, SINGLE_BLOCK, TERMINATOR};
 use crate::{Block, Body, Op, Region, Result};
 
+#[inline]
 pub(super) fn check(op: Op, ir: &Body) -> Result {
+    let is_plain = op.regions(ir).is_empty() && op.def(ir).parents.is_empty() && !ends_block(op, ir);
+    if is_plain && !op.prev(ir).is_some_and(|prev| ends_block(prev, ir)) { Ok(()) } else { check_all(op, ir) }
+}
+
+#[inline]
+fn ends_block(op: Op, ir: &Body) -> bool {
+    op.fact(ir, Fact::Terminator) || !op.successors(ir).is_empty()
+}
+
+fn check_all(op: Op, ir: &Body) -> Result {
     check_parent(op, ir)?;
     check_position(op, ir)?;
     op.successors(ir).iter().try_for_each(|&target| check_successor(op, ir, target))?;
@@ -24,10 +36,9 @@ fn check_parent(op: Op, ir: &Body) -> Result {
 }
 
 fn check_position(op: Op, ir: &Body) -> Result {
-    let ends_block = |op: &Op| op.has_trait(ir, &TERMINATOR) || !op.successors(ir).is_empty();
     // Either op of the pair may be the one that changed.
     let pairs = [op.prev(ir).zip(Some(op)), Some(op).zip(op.next(ir))];
-    let Some((terminator, follower)) = pairs.into_iter().flatten().find(|(first, _)| ends_block(first))
+    let Some((terminator, follower)) = pairs.into_iter().flatten().find(|(first, _)| ends_block(*first, ir))
     else {
         return Ok(());
     };

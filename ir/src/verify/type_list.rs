@@ -57,10 +57,14 @@ impl TypeList {
 
     /// Refuses `op` unless the lists are equally long and `agree` holds at each position.
     pub fn check(&self, other: &Self, agree: impl Fn(Type, Type) -> bool, op: Op, ir: &Body) -> Result {
+        // Long lists repeat their types, so a pair like the one before is not judged again.
+        let mut last = None;
         let mut pairs = self.types.iter().zip(&other.types).enumerate();
         let (ours, theirs, help) = if self.types.len() != other.types.len() {
             (counted(self.types.len(), "value"), other.types.len().to_string(), "make the lists equally long")
-        } else if let Some((index, (a, b))) = pairs.find(|(_, (a, b))| !agree(**a, **b)) {
+        } else if let Some((index, (a, b))) =
+            pairs.find(|&(_, pair)| last.replace(pair) != Some(pair) && !agree(*pair.0, *pair.1))
+        {
             (format!("{} at position {index}", abridged(a)), abridged(b), "change one of the two types")
         } else {
             return Ok(());

@@ -4,11 +4,12 @@
 //! unless `tf._resource_arg_unique_id` says otherwise. A handle that a function makes is unknown to
 //! its callers.
 
-use std::sync::Arc;
+use std::ops::Range;
 
 use opsmith::def::Access;
-use opsmith::{Block, Body, HashMap, HashSet, IndexSet, Op, Str, Symbol, Value};
+use opsmith::{Block, Body, HashMap, HashSet, IdMap, IndexSet, Op, Str, Symbol, Value};
 use opsmith_generated::tf;
+use smallvec::{SmallVec, smallvec};
 
 use super::calls::{call_arguments, callees, forwards_region_results};
 use crate::support::is_handle;
@@ -38,14 +39,18 @@ pub enum Resource {
     Channel { kind: &'static str, key: Str },
 }
 
-type Candidates = Arc<[Resource]>;
+/// A run of [`Aliases::candidates`].
+type Candidates = Range<u32>;
+/// Positions among the arguments of a block, if a value is one of those and nothing else.
+type Positions = Option<SmallVec<[usize; 2]>>;
 
 /// The resources behind the handles of one function.
 #[derive(Default)]
 pub struct Aliases {
-    handles: HashMap<Value, Candidates>,
+    handles: IdMap<Value, Candidates>,
+    candidates: Vec<Resource>,
     /// For each result of the function, the positions of the arguments that it may be.
-    returned: Vec<Option<Vec<usize>>>,
+    returned: Vec<Positions>,
 }
 
 impl Aliases {
@@ -56,12 +61,15 @@ impl Aliases {
         for (index, &arg) in ir.args().iter().enumerate().filter(|(_, arg)| is_handle(arg.ty(ir))) {
             let id = ir.arg_attrs(index).get(tf::RESOURCE_ARG_UNIQUE_ID);
             let first = id.map_or(arg, |id| *first_with_id.entry(id).or_insert(arg));
-            aliases.handles.insert(arg, Arc::new([Resource::Handle(first)]));
+            let candidates = aliases.store([Resource::Handle(first)]);
+            aliases.handles.insert(arg, candidates);
         }
         let ops = ir.root().descendants_inner_first(ir);
         for block in ops.iter().flat_map(|op| op.regions(ir)).flat_map(|region| region.blocks(ir)) {
-            let args = block.args(ir).iter().filter(|arg| is_handle(arg.ty(ir)));
-            aliases.handles.extend(args.map(|&arg| (arg, Candidates::from([Resource::Handle(arg)]))));
+            for &arg in block.args(ir).iter().filter(|arg| is_handle(arg.ty(ir))) {
+                let candidates = aliases.store([Resource::Handle(arg)]);
+                aliases.handles.insert(arg, candidates);
+            }
         }
         for op in ops {
             if op.results(ir).iter().any(|result| is_handle(result.ty(ir))) {
@@ -75,13 +83,16 @@ impl Aliases {
     }
 
     /// The resources that a handle may stand for: known ones, or only [`Resource::Unknown`].
+    #[inline]
     pub fn resources(&self, handle: Value) -> &[Resource] {
-        self.handles.get(&handle).map_or(&[Resource::Unknown], |candidates| candidates)
+        self.handles
+            .get(handle)
+            .map_or(&[Resource::Unknown], |run| &self.candidates[run.start as usize..run.end as usize])
     }
 
     /// Whether nothing is known of what a handle stands for.
     pub fn is_unknown(&self, handle: Value) -> bool {
-        !self.handles.contains_key(&handle)
+        self.handles.get(handle).is_none()
     }
 
     /// Whether two handles may stand for one resource.
@@ -95,25 +106,33 @@ impl Aliases {
         for &result in op.results(ir).iter().filter(|result| is_handle(result.ty(ir))) {
             let candidates = match &flow {
                 Some(flow) => flow.sources(op, result.index(ir), ir).and_then(|sources| self.union(&sources)),
-                None => allocated(op, result, ir).map(|resource| Candidates::from([resource])),
+                None => allocated(op, result, ir).map(|resource| self.store([resource])),
             };
-            self.handles.extend(candidates.map(|candidates| (result, candidates)));
+            *self.handles.slot(result) = candidates;
         }
     }
 
-    fn union(&self, handles: &[Value]) -> Option<Candidates> {
-        if let [only] = handles {
-            return self.handles.get(only).cloned();
+    fn store(&mut self, resources: impl IntoIterator<Item = Resource>) -> Candidates {
+        let start = self.candidates.len() as u32;
+        self.candidates.extend(resources);
+        start..self.candidates.len() as u32
+    }
+
+    fn union(&mut self, handles: &[Value]) -> Option<Candidates> {
+        let first = self.handles.get(*handles.first()?)?;
+        if handles[1..].iter().all(|&other| self.handles.get(other) == Some(first)) {
+            return Some(first.clone());
         }
         let mut all = IndexSet::<Resource>::default();
-        for handle in handles {
-            all.extend(self.handles.get(handle)?.iter());
+        for &handle in handles {
+            self.handles.get(handle)?;
+            all.extend(self.resources(handle));
         }
-        (1..=MAX_CANDIDATES).contains(&all.len()).then(|| all.into_iter().collect())
+        (all.len() <= MAX_CANDIDATES).then(|| self.store(all))
     }
 
     /// For each of `values`, the positions of the block's arguments that it may be, if it is nothing else.
-    fn forwarded_args(&self, block: Block, values: &[Value], ir: &Body) -> Vec<Option<Vec<usize>>> {
+    fn forwarded_args(&self, block: Block, values: &[Value], ir: &Body) -> Vec<Positions> {
         let position = |resource: &Resource| match *resource {
             Resource::Handle(arg) if arg.argument_of(ir) == Some(block) => Some(arg.index(ir)),
             _ => None,
@@ -133,7 +152,7 @@ enum Flow<'a> {
     /// Each result is what one of the callees returns of the arguments.
     Call { arguments: Vec<Value>, callees: Option<Vec<&'a Aliases>> },
     /// One step makes each value of the loop out of those at the given positions.
-    Loop(Vec<Option<Vec<usize>>>),
+    Loop(Vec<Positions>),
 }
 
 impl<'a> Flow<'a> {
@@ -156,22 +175,25 @@ impl<'a> Flow<'a> {
     }
 
     /// The handles that result number `index` may be; `None` if it may be others too.
-    fn sources(&self, op: Op, index: usize, ir: &Body) -> Option<Vec<Value>> {
+    fn sources(&self, op: Op, index: usize, ir: &Body) -> Option<SmallVec<[Value; 4]>> {
         match self {
-            Self::Identity => Some(vec![*op.operands(ir).get(index)?]),
-            Self::AnyOperand => Some(op.operands(ir).to_vec()),
+            Self::Identity => Some(smallvec![*op.operands(ir).get(index)?]),
+            Self::AnyOperand => Some(op.operands(ir).into()),
             Self::Regions => {
                 op.regions(ir).iter().map(|region| region.entry(ir).yielded(ir).get(index).copied()).collect()
             }
             Self::Call { arguments, callees } => {
-                let mut positions = Vec::<usize>::new();
+                let mut positions = SmallVec::<[usize; 2]>::new();
                 for callee in callees.as_ref()? {
-                    positions.extend(callee.returned.get(index)?.as_ref()?);
+                    positions.extend_from_slice(callee.returned.get(index)?.as_ref()?);
                 }
                 positions.into_iter().map(|position| arguments.get(position).copied()).collect()
             }
+            Self::Loop(step) if step.get(index)?.as_deref() == Some(&[index]) => {
+                Some(smallvec![*op.operands(ir).get(index)?])
+            }
             Self::Loop(step) => {
-                let (mut positions, mut visited) = (IndexSet::from_iter([index]), 0);
+                let (mut positions, mut visited) = (IndexSet::<usize>::from_iter([index]), 0);
                 while let Some(&position) = positions.get_index(visited) {
                     positions.extend(step.get(position)?.as_ref().filter(|_| visited < MAX_CANDIDATES)?);
                     visited += 1;

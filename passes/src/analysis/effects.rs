@@ -5,14 +5,17 @@
 //! meaning outside them. A function without a body, or one that is reached by recursion, has unknown
 //! effects.
 
+use std::ops::Range;
+
 use opsmith::def::{self, Effect};
 use opsmith::dialects::builtin::{Call, RECURSIVE_EFFECTS, TERMINATOR};
 use opsmith::{
-    Analysis, Body, CallGraph, FuncId, HashMap, HashSet, IndexMap, Module, Op, Str, Symbol, Value,
+    Analysis, Body, CallGraph, FuncId, HashMap, IdMap, IdSet, IndexMap, Module, Op, Str, Symbol, Value,
 };
 use opsmith_generated::tf;
 
 use super::calls::{call_arguments, callees, forwards_region_results};
+use super::tally::{Numbering, ResourceId, Tally};
 use super::{Aliases, Resource};
 use crate::support::is_handle;
 
@@ -44,11 +47,6 @@ impl Access {
 
 /// What an op does to each resource that it may touch.
 pub type Accesses = IndexMap<Resource, Access>;
-
-fn add(accesses: &mut Accesses, resource: Resource, access: Access) {
-    let known = accesses.entry(resource).or_insert(access);
-    *known = Access { mode: known.mode.max(access.mode), declared: known.declared.max(access.declared) };
-}
 
 /// The effects of the ops of a module's functions. Get them all with [`Module::analysis`].
 pub struct SideEffects {
@@ -82,9 +80,12 @@ impl SideEffects {
 /// The effects of the ops of one function.
 pub struct FunctionEffects {
     aliases: Aliases,
-    ops: HashMap<Op, Accesses>,
+    numbering: Numbering,
+    /// Each op's run of `entries`. An op that only wraps another shares its run.
+    ops: IdMap<Op, Range<u32>>,
+    entries: Vec<(ResourceId, Access)>,
     /// The accesses to state that callers know too.
-    shared: Accesses,
+    shared: Vec<(Resource, Access)>,
     /// What is declared to happen to each argument.
     arguments: Vec<Option<Mode>>,
     /// Whether a call to the function needs no ordering. As in TensorFlow, it may still assert.
@@ -99,38 +100,53 @@ impl FunctionEffects {
 
     /// What an op does, with all that it runs.
     pub fn accesses(&self, op: Op) -> impl Iterator<Item = (Resource, Access)> + Clone {
-        self.ops.get(&op).into_iter().flatten().map(|(&resource, &access)| (resource, access))
+        self.numbered(op).iter().map(|&(id, access)| (self.resource(id), access))
+    }
+
+    #[inline]
+    pub(super) fn numbered(&self, op: Op) -> &[(ResourceId, Access)] {
+        self.ops.get(op).map_or(&[], |run| &self.entries[run.start as usize..run.end as usize])
+    }
+
+    #[inline]
+    pub(super) fn resource(&self, id: ResourceId) -> Resource {
+        self.numbering.resource(id)
     }
 
     fn new(ir: &Body, others: &SideEffects) -> Self {
-        let aliases = Aliases::new(ir, |name| Some(&others.function(name)?.aliases));
         let mut function = Self {
-            aliases,
-            ops: HashMap::default(),
-            shared: Accesses::default(),
+            aliases: Aliases::new(ir, |name| Some(&others.function(name)?.aliases)),
+            numbering: Numbering::default(),
+            ops: IdMap::default(),
+            entries: Vec::new(),
+            shared: Vec::new(),
             arguments: Vec::new(),
             is_pure: true,
         };
+        let mut tally = Tally::default();
         for op in ir.root().descendants_inner_first(ir) {
-            let accesses = function.of_op(op, ir, others);
-            if !accesses.is_empty() {
-                function.ops.insert(op, accesses);
+            function.add_op(op, ir, others, &mut tally);
+            if !tally.entries.is_empty() {
+                let start = function.entries.len() as u32;
+                function.entries.append(&mut tally.entries);
+                function.ops.insert(op, start..function.entries.len() as u32);
             }
         }
-        let whole = function.of_regions(ir.root(), ir);
+        function.add_regions(ir.root(), ir, &mut tally);
         let declared = |&arg: &Value| {
-            function.aliases.resources(arg).iter().filter_map(|resource| whole.get(resource)?.declared).max()
+            function.aliases.resources(arg).iter().filter_map(|resource| tally.get(resource)?.declared).max()
         };
         function.arguments = ir.args().iter().map(declared).collect();
-        function.shared = whole;
-        function.shared.retain(|resource, _| !matches!(resource, Resource::Handle(_)));
+        function.numbering = tally.numbering;
+        let shared = tally.entries.into_iter().filter(|(id, _)| !id.is_handle());
+        function.shared = shared.map(|(id, access)| (function.resource(id), access)).collect();
         if function.shared.len() > MAX_SHARED_RESOURCES {
-            function.shared = Accesses::from_iter([(Resource::Unknown, Access::PRESUMED_WRITE)]);
+            function.shared = vec![(Resource::Unknown, Access::PRESUMED_WRITE)];
         }
         function
     }
 
-    fn of_op(&mut self, op: Op, ir: &Body, others: &SideEffects) -> Accesses {
+    fn add_op(&mut self, op: Op, ir: &Body, others: &SideEffects, tally: &mut Tally) {
         let declared = op.effects(ir);
         let is_idle = match &declared {
             Some(effects) => {
@@ -139,85 +155,87 @@ impl FunctionEffects {
             None => op.get(ir, tf::If::IS_STATELESS) == Some(true) || op.has_trait(ir, &TERMINATOR),
         };
         if is_idle {
-            return Accesses::default();
+            return;
         }
         let callees: Option<Vec<&FunctionEffects>> =
             callees(op, ir).into_iter().map(|name| others.function(name)).collect();
         let runs_pure_functions =
             callees.as_ref().is_some_and(|callees| callees.iter().all(|callee| callee.is_pure));
         if runs_pure_functions && (op.is::<Call>(ir) || op.is::<tf::XlaCallModule>(ir)) {
-            return Accesses::default();
+            return;
         }
         let is_container = op.has_trait(ir, &RECURSIVE_EFFECTS);
         self.is_pure &=
             is_container || op.is::<tf::Assert>(ir) || (runs_pure_functions && op.is::<tf::If>(ir));
 
-        let mut accesses = self.of_regions(op, ir);
         if forwards_region_results(op, ir) {
-            return accesses;
+            let mut runs = inner_ops(op, ir).filter_map(|inner| self.ops.get(inner).cloned());
+            let (first, second) = (runs.next(), runs.next());
+            drop(runs);
+            match (first, second) {
+                (None, _) => {}
+                (only, None) => *self.ops.slot(op) = only,
+                _ => self.add_regions(op, ir, tally),
+            }
+            return;
         }
+        self.add_regions(op, ir, tally);
         if op.is::<tf::WhileRegion>(ir) {
-            self.add_loop_values(op, ir, &mut accesses);
-            return accesses;
+            return self.add_loop_values(op, ir, tally);
         }
         match (declared, callees) {
-            (_, Some(callees)) if !callees.is_empty() => self.add_callees(op, ir, &callees, &mut accesses),
-            (Some(effects), Some(_)) => self.add_declared(op, ir, &effects, &mut accesses),
-            _ => add(&mut accesses, Resource::Unknown, Access::PRESUMED_WRITE),
+            (_, Some(callees)) if !callees.is_empty() => self.add_callees(op, ir, &callees, tally),
+            (Some(effects), Some(_)) => self.add_declared(op, ir, &effects, tally),
+            _ => tally.add(&Resource::Unknown, Access::PRESUMED_WRITE),
         }
-        accesses
     }
 
-    fn of_regions(&self, op: Op, ir: &Body) -> Accesses {
-        let mut accesses = Accesses::default();
-        let blocks = op.regions(ir).iter().flat_map(|region| region.blocks(ir));
-        for (resource, access) in
-            blocks.flat_map(|block| block.ops(ir)).flat_map(|inner| self.accesses(inner))
-        {
-            add(&mut accesses, resource, access);
+    fn add_regions(&self, op: Op, ir: &Body, tally: &mut Tally) {
+        for inner in inner_ops(op, ir) {
+            self.numbered(inner).iter().for_each(|&(id, access)| tally.add_id(id, access));
         }
-        accesses
     }
 
-    fn add_through(&self, handle: Value, access: Access, accesses: &mut Accesses) {
-        self.aliases.resources(handle).iter().for_each(|&resource| add(accesses, resource, access));
+    fn add_through(&self, handle: Value, access: Access, tally: &mut Tally) {
+        self.aliases.resources(handle).iter().for_each(|resource| tally.add(resource, access));
     }
 
     /// What a loop does to an argument of its regions, it does to any handle that can get there.
-    fn add_loop_values(&self, op: Op, ir: &Body, accesses: &mut Accesses) {
+    fn add_loop_values(&self, op: Op, ir: &Body, tally: &mut Tally) {
         for region in op.regions(ir) {
             for (&arg, &result) in region.entry(ir).args(ir).iter().zip(op.results(ir)) {
-                if let Some(access) = accesses.swap_remove(&Resource::Handle(arg)) {
-                    self.add_through(result, access, accesses);
+                if let Some(access) = tally.remove(ResourceId::of_handle(arg)) {
+                    self.add_through(result, access, tally);
                 }
             }
         }
     }
 
-    fn add_callees(&self, op: Op, ir: &Body, callees: &[&FunctionEffects], accesses: &mut Accesses) {
+    fn add_callees(&self, op: Op, ir: &Body, callees: &[&FunctionEffects], tally: &mut Tally) {
         let arguments = call_arguments(op, ir).unwrap_or_default();
         for callee in callees {
-            callee.shared.iter().for_each(|(&resource, &access)| add(accesses, resource, access));
+            callee.shared.iter().for_each(|(resource, access)| tally.add(resource, *access));
             for (&argument, &declared) in arguments.iter().zip(&callee.arguments) {
                 if declared.is_some() && is_handle(argument.ty(ir)) {
-                    self.add_through(argument, Access { mode: Mode::Write, declared }, accesses);
+                    self.add_through(argument, Access { mode: Mode::Write, declared }, tally);
                 }
             }
         }
-        handles(op, ir).for_each(|handle| self.add_through(handle, Access::PRESUMED_WRITE, accesses));
+        handles(op, ir).for_each(|handle| self.add_through(handle, Access::PRESUMED_WRITE, tally));
         // An op that claims to have state, none of which shows, may touch any.
         if handles(op, ir).next().is_none()
-            && accesses.keys().all(|resource| matches!(resource, Resource::Named { .. }))
+            && tally
+                .entries
+                .iter()
+                .all(|&(id, _)| matches!(tally.numbering.resource(id), Resource::Named { .. }))
         {
-            add(accesses, Resource::Unknown, Access::PRESUMED_WRITE);
+            tally.add(&Resource::Unknown, Access::PRESUMED_WRITE);
         }
     }
 
-    fn add_declared(&self, op: Op, ir: &Body, effects: &[Effect], accesses: &mut Accesses) {
-        let mut described = HashSet::default();
+    fn add_declared(&self, op: Op, ir: &Body, effects: &[Effect], tally: &mut Tally) {
         for effect in effects {
             let handle = effect.handle.filter(|handle| is_handle(handle.ty(ir)));
-            described.extend(handle);
             let mode = match effect.access {
                 def::Access::Allocate => continue,
                 def::Access::Read => Mode::Read,
@@ -225,16 +243,27 @@ impl FunctionEffects {
             };
             let access = Access { mode, declared: Some(mode) };
             match handle {
-                Some(handle) => self.add_through(handle, access, accesses),
+                Some(handle) => self.add_through(handle, access, tally),
                 None => state_without_handle(op, ir, effect)
                     .into_iter()
-                    .for_each(|state| add(accesses, state, access)),
+                    .for_each(|state| tally.add(&state, access)),
             }
         }
-        for handle in handles(op, ir).filter(|handle| !described.contains(handle)) {
-            self.add_through(handle, Access::PRESUMED_WRITE, accesses);
+        // Most ops describe their handles in order, which takes no set to see.
+        let described = || effects.iter().filter_map(|effect| effect.handle);
+        let mut ahead = described();
+        if handles(op, ir).all(|handle| ahead.any(|other| other == handle)) {
+            return;
+        }
+        let described: IdSet<Value> = described().collect();
+        for handle in handles(op, ir).filter(|&handle| !described.contains(handle)) {
+            self.add_through(handle, Access::PRESUMED_WRITE, tally);
         }
     }
+}
+
+fn inner_ops(op: Op, ir: &Body) -> impl Iterator<Item = Op> {
+    op.regions(ir).iter().flat_map(|region| region.blocks(ir)).flat_map(|block| block.ops(ir))
 }
 
 fn handles(op: Op, ir: &Body) -> impl Iterator<Item = Value> {

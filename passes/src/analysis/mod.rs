@@ -15,6 +15,7 @@ mod branches;
 mod calls;
 mod effects;
 mod order;
+mod tally;
 
 pub use alias::{Aliases, Resource, is_anonymous};
 pub use branches::Branches;

@@ -5,10 +5,14 @@
 //! the ones that TensorFlow draws: a write waits for the reads since the last write, or else for
 //! that write, and an edge from an op of unknown effects is left out if another edge implies it.
 
-use opsmith::{Block, Body, HashMap, IndexMap, Op};
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use opsmith::{Block, Body, IdMap, IndexMap, Op};
 use opsmith_generated::tf_executor;
 use smallvec::SmallVec;
 
+use super::tally::ResourceId;
 use super::{Access, Branches, FunctionEffects, Mode, Resource};
 
 type Ops = SmallVec<[Op; 4]>;
@@ -18,8 +22,12 @@ type Ops = SmallVec<[Op; 4]>;
 /// A `tf_executor.fetch` comes after every op that has an effect.
 #[derive(Default)]
 pub struct EffectOrder {
-    predecessors: HashMap<Op, Ops>,
-    successors: HashMap<Op, Ops>,
+    /// The ops that have predecessors, in order.
+    waiting: Vec<Op>,
+    /// The run of `earlier` that each of them waits for.
+    predecessors: IdMap<Op, Range<u32>>,
+    earlier: Vec<Op>,
+    successors: OnceLock<IdMap<Op, Ops>>,
 }
 
 impl EffectOrder {
@@ -43,7 +51,7 @@ impl EffectOrder {
             let earlier = if op.is::<tf_executor::Fetch>(ir) {
                 current.unfinished()
             } else {
-                current.record_all(op, effects.accesses(op).map(|(resource, access)| (resource, access.mode)))
+                current.record_all(op, effects.numbered(op).iter().map(|&(id, access)| (id, access.mode)))
             };
             order.add_edges(earlier, op, ir);
         }
@@ -59,9 +67,10 @@ impl EffectOrder {
     ) -> Self {
         let (mut order, mut history) = (Self::default(), History::default());
         for op in block.ops(ir) {
-            let modes = effects
-                .accesses(op)
-                .filter_map(|(resource, access)| Some((resource, consider(op, resource, access)?)));
+            let accesses @ [_, ..] = effects.numbered(op) else { continue };
+            let modes = accesses
+                .iter()
+                .filter_map(|&(id, access)| Some((id, consider(op, effects.resource(id), access)?)));
             order.add_edges(history.record_all(op, modes), op, ir);
         }
         order
@@ -69,12 +78,24 @@ impl EffectOrder {
 
     /// The ops that must run directly before `op`, in the block's order.
     pub fn predecessors(&self, op: Op) -> &[Op] {
-        self.predecessors.get(&op).map_or(&[], |ops| ops)
+        self.predecessors.get(op).map_or(&[], |run| &self.earlier[run.start as usize..run.end as usize])
     }
 
     /// The ops that must run directly after `op`, in the block's order.
     pub fn successors(&self, op: Op) -> &[Op] {
-        self.successors.get(&op).map_or(&[], |ops| ops)
+        let successors = self.successors.get_or_init(|| {
+            let mut successors = IdMap::<Op, Ops>::default();
+            for (earlier, later) in self.edges() {
+                successors.slot(earlier).get_or_insert_default().push(later);
+            }
+            successors
+        });
+        successors.get(op).map_or(&[], |ops| ops)
+    }
+
+    /// Each op that must run directly before another, with that other, in the order of the later ops.
+    pub(crate) fn edges(&self) -> impl Iterator<Item = (Op, Op)> {
+        self.waiting.iter().flat_map(|&op| self.predecessors(op).iter().map(move |&earlier| (earlier, op)))
     }
 
     fn add_edges(&mut self, mut earlier: Ops, op: Op, ir: &Body) {
@@ -82,14 +103,24 @@ impl EffectOrder {
         earlier.sort_unstable_by_key(|other| other.position(ir));
         earlier.dedup();
         if !earlier.is_empty() {
-            earlier.iter().for_each(|&other| self.successors.entry(other).or_default().push(op));
-            self.predecessors.insert(op, earlier);
+            let start = self.earlier.len() as u32;
+            self.earlier.extend_from_slice(&earlier);
+            self.predecessors.insert(op, start..self.earlier.len() as u32);
+            self.waiting.push(op);
         }
     }
 }
 
+/// Appends `more`, unless it has just been. Other repeats are left for later.
+#[inline]
+fn extend(ops: &mut Ops, more: &[Op]) {
+    if !ops.ends_with(more) {
+        more.iter().for_each(|&op| ops.push(op));
+    }
+}
+
 /// The latest accesses to one resource.
-#[derive(Clone, Default)]
+#[derive(Default)]
 struct Latest {
     /// The last write, or the last accesses of several branches.
     writes: Ops,
@@ -98,6 +129,17 @@ struct Latest {
     follows_unknown_write: bool,
     /// If the write is known to follow the last unknown write: how many unknown reads it follows too.
     unknown_reads_followed: Option<usize>,
+}
+
+/// By hand, as cloning a `SmallVec` goes item by item.
+impl Clone for Latest {
+    fn clone(&self) -> Self {
+        Self {
+            writes: Ops::from_slice(&self.writes),
+            reads_since: Ops::from_slice(&self.reads_since),
+            ..*self
+        }
+    }
 }
 
 impl Latest {
@@ -130,9 +172,14 @@ impl Latest {
 
     /// Lets everything that comes later wait for all of `other`'s accesses.
     fn wait_for(&mut self, other: &Latest) {
-        self.writes.extend_from_slice(other.conflicts(Mode::Write));
-        self.writes.sort_unstable();
-        self.writes.dedup();
+        let last = other.conflicts(Mode::Write);
+        // Branch after branch hands on the accesses that came before all of them.
+        if self.writes.len() + last.len() > self.writes.capacity() {
+            self.writes.sort_unstable();
+            self.writes.dedup();
+            self.writes.reserve(self.writes.len());
+        }
+        extend(&mut self.writes, last);
     }
 }
 
@@ -141,26 +188,26 @@ impl Latest {
 struct History {
     unknown: Latest,
     /// Only those since the last unknown write, which stands for all before it.
-    known: IndexMap<Resource, Latest>,
-    channels: IndexMap<Resource, Latest>,
+    known: IndexMap<ResourceId, Latest>,
+    channels: IndexMap<ResourceId, Latest>,
 }
 
 impl History {
     /// Records the accesses of an op, and returns the ops that it must wait for.
-    fn record_all(&mut self, op: Op, accesses: impl Iterator<Item = (Resource, Mode)> + Clone) -> Ops {
+    fn record_all(&mut self, op: Op, accesses: impl Iterator<Item = (ResourceId, Mode)> + Clone) -> Ops {
         let mut earlier = Ops::new();
         let unknown =
-            accesses.clone().find(|(resource, _)| *resource == Resource::Unknown).map(|(_, mode)| mode);
+            accesses.clone().find(|(resource, _)| *resource == ResourceId::UNKNOWN).map(|(_, mode)| mode);
         if let Some(mode) = unknown {
             self.record_unknown(op, mode, &mut earlier);
         }
         for (resource, mode) in accesses.filter(|&(_, mode)| Some(mode) > unknown) {
-            let is_channel = matches!(resource, Resource::Channel { .. });
+            let is_channel = resource.is_channel();
             let latest =
                 if is_channel { &mut self.channels } else { &mut self.known }.entry(resource).or_default();
-            earlier.extend_from_slice(latest.conflicts(mode));
+            extend(&mut earlier, latest.conflicts(mode));
             if !is_channel && !latest.implies(&self.unknown, mode) {
-                earlier.extend_from_slice(self.unknown.conflicts(mode));
+                extend(&mut earlier, self.unknown.conflicts(mode));
             }
             latest.record(op, mode, self.unknown.reads_since.len());
         }

@@ -26,7 +26,7 @@ impl ModulePass for LaunchOutlining {
 fn outline_all<T: OpView>(module: &mut Module, call: impl Fn(Vec<Value>, Symbol, Vec<Type>) -> NewOp) {
     for id in module.function_ids() {
         let ir = &module[id];
-        if !ir.walk().any(|op| op.is::<T>(ir)) {
+        if !ir.has_any::<T>() {
             continue;
         }
         for op in

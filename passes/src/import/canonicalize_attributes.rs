@@ -1,4 +1,4 @@
-use opsmith::{Body, FunctionPass, Op, PassContext, Result, Str};
+use opsmith::{Attr, Body, FunctionPass, Op, PassContext, Result, Str};
 use opsmith_generated::tf::{
     DEVICE, REPLICATION_INFO, TPU_REPLICATE, XLA_COMPILE_DEVICE_TYPE, XLA_MUST_COMPILE,
 };
@@ -8,18 +8,21 @@ use crate::support::{DEVICE_TYPES, TPU, device_type};
 
 impl FunctionPass for CanonicalizeCompileAndReplicateAttributes {
     fn run(&self, ir: &mut Body, _: &PassContext<'_>) -> Result {
+        let tpu = Attr::string(TPU);
         let marked =
             ir.root().walk(ir).filter(|op| op.has(ir, TPU_REPLICATE) || op.has(ir, XLA_MUST_COMPILE));
-        let targets: Vec<(Op, Option<Str>)> =
-            marked.map(|op| Ok((op, target(op, ir)?))).collect::<Result<_>>()?;
+        let targets: Vec<(Op, Option<Attr>)> =
+            marked.map(|op| Ok((op, target(op, tpu, ir)?))).collect::<Result<_>>()?;
+        let (computation_key, target_key) =
+            (Str::new(REPLICATION_INFO.name()), Str::new(XLA_COMPILE_DEVICE_TYPE.name()));
         for (op, target) in targets {
             let attrs = ir.attrs_mut(op);
             attrs.unset(XLA_MUST_COMPILE);
             if let Some(computation) = attrs.unset(TPU_REPLICATE) {
-                attrs.set(REPLICATION_INFO.untyped(), computation);
+                attrs.insert(computation_key, computation);
             }
             if let Some(target) = target {
-                attrs.set(XLA_COMPILE_DEVICE_TYPE, target);
+                attrs.insert(target_key, target);
             }
         }
         Ok(())
@@ -27,19 +30,20 @@ impl FunctionPass for CanonicalizeCompileAndReplicateAttributes {
 }
 
 /// The device type that the op is to be compiled for, if it is to be.
-fn target(op: Op, ir: &Body) -> Result<Option<Str>> {
+fn target(op: Op, tpu: Attr, ir: &Body) -> Result<Option<Attr>> {
     let given =
-        if op.has(ir, TPU_REPLICATE) { Some(TPU.into()) } else { op.get(ir, XLA_COMPILE_DEVICE_TYPE) };
+        if op.has(ir, TPU_REPLICATE) { Some(tpu) } else { op.get(ir, XLA_COMPILE_DEVICE_TYPE).map(Attr::of) };
     match (op.get(ir, XLA_MUST_COMPILE), given) {
         (Some(false), Some(given)) => Err(op
             .error(
                 ir,
                 format_args!(
-                    "has `{XLA_MUST_COMPILE} = false`, but is also marked to be compiled for {given:?}"
+                    "has `{XLA_MUST_COMPILE} = false`, but is also marked to be compiled for {:?}",
+                    given.to::<Str>().unwrap_or_default()
                 ),
             )
             .with_help("remove one of the two markers")),
-        (Some(true), None) => type_of_device(op, ir).map(Some),
+        (Some(true), None) => type_of_device(op, ir).map(|ty| Some(Attr::of(ty))),
         _ => Ok(given),
     }
 }

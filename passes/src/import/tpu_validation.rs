@@ -32,7 +32,10 @@ impl ModulePass for TpuValidateInputs {
         }
         for (_, ir) in module.functions() {
             let checker = Checker { ir, computations: &computations, cx };
-            ir.walk().try_for_each(|op| checker.check(op))?;
+            // Most of a graph is islands and terminators, which only a marker could make wrong.
+            let is_bare =
+                |op: Op| op.attrs(ir).is_empty() && (op.is::<Island>(ir) || op.has_trait(ir, &TERMINATOR));
+            ir.walk().filter(|&op| !is_bare(op)).try_for_each(|op| checker.check(op))?;
             warn_of_old_control_flow(ir, cx);
         }
         Ok(())

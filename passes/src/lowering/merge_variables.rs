@@ -24,7 +24,11 @@ impl ModulePass for MergeVariablesWithExecute {
         for (id, executions) in found {
             let ir = &module[id];
             let Some(effects) = effects.function(ir.name()) else { continue };
-            let mut timeline = Timeline::of(ir, effects.aliases());
+            let mut timeline = Timeline::of(
+                executions.iter().map(|execution| execution.outer.block(ir)).collect(),
+                ir,
+                effects.aliases(),
+            );
             let planned =
                 executions.into_iter().map(|execution| Ok((execution.plan(&mut timeline, ir)?, execution)));
             plans.push((id, planned.collect::<Result<Vec<_>>>()?));
@@ -61,7 +65,7 @@ impl Execution {
             Some(Self { execute, launch, outer, results: results.to_vec() })
         };
         let mut all = Vec::new();
-        for op in ir.walk() {
+        for op in ir.walk_kinds(|def| def == ParallelExecute::DEF || def == Launch::DEF) {
             if op.is::<ParallelExecute>(ir) {
                 let mut rest = op.results(ir);
                 for branch in op.regions(ir).iter().map(|region| region.entry(ir)) {
@@ -197,15 +201,16 @@ fn merge(ir: &mut Body, planned: Vec<(Vec<Variable>, Execution)>) {
     }
 }
 
-/// Where in each block each resource is touched, so that no question scans the ops.
+/// Where in each of some blocks each resource is touched, so that no question scans the ops.
 struct Timeline<'a> {
+    blocks: HashSet<Block>,
     aliases: &'a Aliases,
     positions: HashMap<(Block, Resource, Mode), BTreeSet<u64>>,
 }
 
 impl<'a> Timeline<'a> {
-    fn of(ir: &Body, aliases: &'a Aliases) -> Self {
-        let mut timeline = Self { aliases, positions: HashMap::default() };
+    fn of(blocks: HashSet<Block>, ir: &Body, aliases: &'a Aliases) -> Self {
+        let mut timeline = Self { blocks, aliases, positions: HashMap::default() };
         for op in ir.walk() {
             // As in TensorFlow, nothing moves past an op that takes the handle, whatever it does with it.
             for &handle in op.operands(ir).iter().filter(|operand| is_handle(operand.ty(ir))) {
@@ -226,7 +231,7 @@ impl<'a> Timeline<'a> {
         ir: &Body,
         change: fn(&mut BTreeSet<u64>, u64) -> bool,
     ) {
-        let Some(block) = op.parent_block(ir) else { return };
+        let Some(block) = op.parent_block(ir).filter(|block| self.blocks.contains(block)) else { return };
         for &resource in self.aliases.resources(handle) {
             change(self.positions.entry((block, resource, mode)).or_default(), op.position(ir));
         }

@@ -1,6 +1,6 @@
 //! Building the `tf_device` ops that hold other ops.
 
-use opsmith::{Body, Builder, HashSet, NewOp, Op, OpView, Place, Str, Type, Value};
+use opsmith::{Body, Builder, IdSet, NewOp, Op, OpView, Place, Str, Type, Value};
 use opsmith_generated::tf_device::{Cluster, Launch, Replicate, Return};
 
 /// Moves `ops` of one block, in the order given, into a new cluster where the latest of them stood.
@@ -17,17 +17,17 @@ pub fn wrap_in_launch(ir: &mut Body, ops: &[Op], give_all: bool, device: Str) ->
 
 fn wrap<T: OpView>(ir: &mut Body, wrapper: NewOp<T>, ops: &[Op], give_all: bool) -> T {
     let last = *ops.iter().max_by_key(|op| op.position(ir)).expect("there is an op to wrap");
-    let inside: HashSet<Op> = ops.iter().flat_map(|op| op.walk(ir)).collect();
+    let inside: IdSet<Op> = ops.iter().flat_map(|op| op.walk(ir)).collect();
     let results = ops.iter().flat_map(|op| op.results(ir)).copied();
     let given: Vec<Value> =
-        results.filter(|result| give_all || result.users(ir).any(|user| !inside.contains(&user))).collect();
+        results.filter(|result| give_all || result.users(ir).any(|user| !inside.contains(user))).collect();
 
     let wrapper = wrapper.untyped().with_types(ir.types_of(&given));
     let wrapper = ir.after(last).add(wrapper);
     let block = ir.add_block(wrapper.regions(ir)[0], []);
     ir.move_ops(ops.iter().copied(), Place::End(block));
     for (index, &value) in given.iter().enumerate() {
-        ir.replace_uses_if(value, wrapper.result(ir, index), |_, used| !inside.contains(&used.op));
+        ir.replace_uses_if(value, wrapper.result(ir, index), |_, used| !inside.contains(used.op));
     }
     ir.at_end(block).add(Return::new(given));
     T::wrap(wrapper)

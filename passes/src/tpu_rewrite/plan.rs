@@ -31,7 +31,7 @@ impl Plan {
     pub(super) fn all(module: &Module) -> Result<Vec<Self>> {
         let devices =
             Devices::of(module.attrs()).map_err(|why| Diagnostic::error(module.loc(), why.to_string()))?;
-        let (mut programs, mut plans) = (Programs::default(), Vec::new());
+        let (mut programs, mut plans) = (Programs::new(module), Vec::new());
         for call in ClusterCall::all(module) {
             if let Some(name) = computation_name(call.op, &module[call.caller])? {
                 plans.push(Self::of(call, name, &devices, &mut programs, module)?);

@@ -1,5 +1,7 @@
 //! The module that a compile op holds as text.
 
+use std::sync::Arc;
+
 use opsmith::dialects::{builtin, func};
 use opsmith::text::{PrintOptions, print};
 use opsmith::{
@@ -23,10 +25,16 @@ pub(super) struct Program {
 }
 
 /// The programs printed so far. Clusters that run one function share its program.
-#[derive(Default)]
-pub(super) struct Programs(HashMap<FuncId, Program>);
+pub(super) struct Programs {
+    printed: HashMap<FuncId, Program>,
+    graph: Arc<CallGraph>,
+}
 
 impl Programs {
+    pub(super) fn new(module: &Module) -> Self {
+        Self { printed: HashMap::default(), graph: module.analysis() }
+    }
+
     pub(super) fn of(&mut self, call: ClusterCall, module: &Module) -> Result<Program> {
         let versions = module.attrs().get(VERSIONS).ok_or_else(|| {
             Diagnostic::error(
@@ -36,15 +44,15 @@ impl Programs {
             .with_note(call.op.loc(&module[call.caller]), "to compile this cluster")
             .with_help(format!("give the module its graph's `{VERSIONS} = {{producer = N : i32}}`"))
         })?;
-        Ok(*self.0.entry(call.callee).or_insert_with(|| {
+        Ok(*self.printed.entry(call.callee).or_insert_with(|| {
             let options = PrintOptions { debug_info: true, ..PrintOptions::default() };
-            let text = print(&extract(call.callee, versions, module), &options);
+            let text = print(&extract(call.callee, versions, &self.graph, module), &options);
             Program { fingerprint: xxh3_64(text.as_bytes()), text: text.into() }
         }))
     }
 }
 
-fn extract(entry: FuncId, versions: Attrs, module: &Module) -> Module {
+fn extract(entry: FuncId, versions: Attrs, graph: &CallGraph, module: &Module) -> Module {
     let mut program = Module::new(Loc::default());
     let globals = program.globals_mut();
     globals.set(globals.root(), builtin::Module::SYM_NAME, MODULE_NAME);
@@ -61,7 +69,6 @@ fn extract(entry: FuncId, versions: Attrs, module: &Module) -> Module {
             name
         }
     };
-    let graph = module.analysis::<CallGraph>();
     for id in graph.reachable_from([entry]).into_iter().rev() {
         let mut function = module[id].clone();
         let referrers: IndexSet<Op> = graph.from(id).iter().map(|reference| reference.op).collect();

@@ -60,8 +60,15 @@ fn splat(ir: &Body, value: Value) -> Option<Tensor> {
 
 /// Whether a value is a constant of integers or floats that are all `number`, and not its negation.
 fn is_filled(ir: &Body, value: Value, number: u8) -> bool {
-    splat(ir, value).is_some_and(|scalar| {
-        scalar.int() == Some(number.into())
-            || scalar.stored::<f64>().is_some_and(|stored| stored[0].to_bits() == f64::from(number).to_bits())
-    })
+    let Some(dense) =
+        builtin::constant(ir, value).and_then(|value| value.dense()).filter(|dense| dense.is_splat())
+    else {
+        return false;
+    };
+    let element = dense.ty().element();
+    element.bit_width().is_some_and(|width| width <= 64)
+        && match element.float_kind() {
+            Some(kind) => kind.decode(dense.bits(0)).to_bits() == f64::from(number).to_bits(),
+            None => element.int_width().is_some() && dense.bits(0) == number.into(),
+        }
 }

@@ -1,7 +1,8 @@
 //! Deciding on which side of a cluster the host ops between its ops go.
 
-use opsmith::{Block, Body, Diagnostic, HashMap, HashSet, Op, PassContext, Result};
+use opsmith::{Block, Body, Diagnostic, IdMap, IdSet, Op, PassContext, Result};
 use opsmith_generated::tf;
+use smallvec::SmallVec;
 
 use super::computation::Computation;
 use crate::analysis::{Access, EffectOrder, FunctionEffects, Mode, Resource};
@@ -39,19 +40,19 @@ struct Edge {
 
 /// The ops that are tied to a cluster in one direction.
 struct Ties<'a> {
-    members: &'a HashSet<Op>,
+    members: &'a IdSet<Op>,
     /// For each op and each strength that its tie reaches, the next op on the way to the cluster.
-    through: HashMap<(Op, Strength), Op>,
+    through: IdMap<Op, [Option<Op>; Strength::ALL.len()]>,
 }
 
 impl<'a> Ties<'a> {
     /// Follows `(from, to, strength)` steps, which must come in order away from the cluster.
-    fn new(members: &'a HashSet<Op>, steps: impl Iterator<Item = (Op, Op, Strength)>) -> Self {
-        let mut ties = Self { members, through: HashMap::default() };
-        for (from, to, strength) in steps.filter(|(_, to, _)| !members.contains(to)) {
+    fn new(members: &'a IdSet<Op>, steps: impl Iterator<Item = (Op, Op, Strength)>) -> Self {
+        let mut ties = Self { members, through: IdMap::default() };
+        for (from, to, strength) in steps.filter(|(_, to, _)| !members.contains(*to)) {
             for level in Strength::ALL.into_iter().filter(|&level| level <= strength) {
                 if ties.of(from, level).is_some() {
-                    ties.through.entry((to, level)).or_insert(from);
+                    ties.through.slot(to).get_or_insert_default()[level as usize].get_or_insert(from);
                 }
             }
         }
@@ -59,7 +60,7 @@ impl<'a> Ties<'a> {
     }
 
     fn of(&self, op: Op, at_least: Strength) -> Option<Op> {
-        self.members.get(&op).or_else(|| self.through.get(&(op, at_least))).copied()
+        if self.members.contains(op) { Some(op) } else { self.through.get(op)?[at_least as usize] }
     }
 }
 
@@ -67,21 +68,18 @@ impl<'a> Ties<'a> {
 pub(super) struct Dependencies {
     block: Block,
     /// An edge may come from an op that has since moved into a cluster.
-    by_effects: HashMap<Op, Vec<Edge>>,
+    by_effects: IdMap<Op, SmallVec<[Edge; 3]>>,
 }
 
 impl Dependencies {
     pub(super) fn of(block: Block, ir: &Body, effects: &FunctionEffects) -> Self {
-        let mut by_effects = HashMap::<Op, Vec<Edge>>::default();
+        let mut by_effects = IdMap::<Op, SmallVec<[Edge; 3]>>::default();
         for strength in Strength::ALL {
             let order = EffectOrder::considering(block, ir, effects, |op, resource, access| {
                 strength.mode(op, resource, access, ir)
             });
-            for op in block.ops(ir).filter(|&op| !order.predecessors(op).is_empty()) {
-                by_effects
-                    .entry(op)
-                    .or_default()
-                    .extend(order.predecessors(op).iter().map(|&from| Edge { from, strength }));
+            for (from, to) in order.edges() {
+                by_effects.slot(to).get_or_insert_default().push(Edge { from, strength });
             }
         }
         Self { block, by_effects }
@@ -89,7 +87,7 @@ impl Dependencies {
 
     /// Notes that `ops` now stand within `wrapper`.
     pub(super) fn merge(&mut self, ops: &[Op], wrapper: Op) {
-        let edges = ops.iter().filter_map(|op| self.by_effects.remove(op)).flatten().collect();
+        let edges = ops.iter().filter_map(|&op| self.by_effects.get(op)).flatten().copied().collect();
         self.by_effects.insert(wrapper, edges);
     }
 
@@ -100,17 +98,22 @@ impl Dependencies {
         ir: &Body,
         cx: &PassContext<'_>,
     ) -> Result<Vec<Op>> {
-        let members: HashSet<Op> = computation.ops.iter().copied().collect();
+        let members: IdSet<Op> = computation.ops.iter().copied().collect();
         // Forming an earlier cluster may have changed the order in which the ops stand.
         let first = computation.ops.iter().copied().min_by_key(|op| op.position(ir));
         let last = computation.ops.iter().copied().max_by_key(|op| op.position(ir));
         let span = std::iter::successors(first, |&op| op.next(ir).filter(|_| Some(op) != last));
-        let others: Vec<Op> = span.clone().filter(|op| !members.contains(op)).collect();
+        let others: Vec<Op> = span.clone().filter(|&op| !members.contains(op)).collect();
         if others.is_empty() {
             return Ok(others);
         }
-        let edges: Vec<(Edge, Op)> =
-            span.flat_map(|op| self.edges_into(op, ir).map(move |edge| (edge, op))).collect();
+        let mut edges: Vec<(Edge, Op)> = Vec::new();
+        for op in span {
+            let is_member = members.contains(op);
+            self.edges_into(op, ir)
+                .filter(|edge| !(is_member && members.contains(edge.from)))
+                .for_each(|edge| edges.push((edge, op)));
+        }
         let after = Ties::new(&members, edges.iter().map(|&(edge, to)| (edge.from, to, edge.strength)));
         let before =
             Ties::new(&members, edges.iter().rev().map(|&(edge, to)| (to, edge.from, edge.strength)));
@@ -141,7 +144,7 @@ impl Dependencies {
     fn edges_into(&self, op: Op, ir: &Body) -> impl Iterator<Item = Edge> {
         let by_values =
             op.inputs(ir).filter_map(|value| Some(Edge { from: value.op(ir)?, strength: Strength::Firm }));
-        let all = by_values.chain(self.by_effects.get(&op).into_iter().flatten().copied());
+        let all = by_values.chain(self.by_effects.get(op).into_iter().flatten().copied());
         all.filter_map(|edge| Some(Edge { from: edge.from.ancestor_in(ir, self.block)?, ..edge }))
     }
 }

@@ -3,7 +3,7 @@ mod host_ops;
 mod replication;
 
 use opsmith::{
-    Block, Body, FuncId, IndexSet, Module, ModulePass, Op, PassContext, Place, Result, Type, Value,
+    Block, Body, FuncId, IndexSet, Module, ModulePass, Op, PassContext, Place, Result, Str, Type, Value,
 };
 use opsmith_generated::tf::{self, TPUReplicateMetadata, TPUReplicatedInput, TPUReplicatedOutput};
 use opsmith_generated::tf_device::Cluster;
@@ -18,33 +18,34 @@ use host_ops::Dependencies;
 impl ModulePass for TpuClusterFormation {
     fn run(&self, module: &mut Module, cx: &PassContext<'_>) -> Result {
         let affected: Vec<FuncId> = (module.functions())
-            .filter(|(_, ir)| {
-                ir.walk().any(|op| op.is::<TPUReplicateMetadata>(ir) || is_replica_boundary(op, ir))
-            })
+            .filter(|(_, ir)| ir.has_any::<TPUReplicateMetadata>() || replica_boundaries(ir).next().is_some())
             .map(|(id, _)| id)
             .collect();
-        let effects = SideEffects::reachable_from(module, affected.iter().copied());
-
-        // One cluster can make the next impossible, so the work is done on copies until all of it has succeeded.
-        let mut drafts = Vec::new();
-        for &id in &affected {
-            check_boundary_types(&module[id])?;
-            let mut ir = module[id].clone();
-            let effects = effects.function(ir.name()).expect("a function with ops has been analysed");
-            for block in blocks_with_computations(&ir) {
-                form_clusters(block, &mut ir, effects, cx)?;
-            }
-            erase_replica_boundaries(&mut ir)?;
-            drafts.push((id, ir));
+        // One cluster can make the next impossible, so there are copies to go back to until all has succeeded.
+        let (effects, originals) = rayon::join(
+            || SideEffects::reachable_from(module, affected.iter().copied()),
+            || affected.iter().map(|&id| module[id].clone()).collect::<Vec<Body>>(),
+        );
+        if let Err(error) = affected.iter().try_for_each(|&id| form_all(&mut module[id], &effects, cx)) {
+            affected.iter().zip(originals).for_each(|(&id, original)| module[id] = original);
+            return Err(error);
         }
-        drafts.into_iter().for_each(|(id, ir)| module[id] = ir);
         module.map_functions(|_, ir| strip_constants(ir, !affected.is_empty()));
         Ok(())
     }
 }
 
-fn is_replica_boundary(op: Op, ir: &Body) -> bool {
-    op.is::<TPUReplicatedInput>(ir) || op.is::<TPUReplicatedOutput>(ir)
+fn form_all(ir: &mut Body, effects: &SideEffects, cx: &PassContext<'_>) -> Result {
+    check_boundary_types(ir)?;
+    let effects = effects.function(ir.name()).expect("a function with ops has been analysed");
+    for block in blocks_with_computations(ir) {
+        form_clusters(block, ir, effects, cx)?;
+    }
+    erase_replica_boundaries(ir)
+}
+
+fn replica_boundaries(ir: &Body) -> impl Iterator<Item = Op> {
+    ir.walk_kinds(|def| def == TPUReplicatedInput::DEF || def == TPUReplicatedOutput::DEF)
 }
 
 /// A boundary gives way to its operands, so it must hand on their kind of element.
@@ -54,11 +55,13 @@ fn check_boundary_types(ir: &Body) -> Result {
         ty if is_handle(ty) => Type::scalar(ResourceType::new(Vec::new()).ty()),
         ty => Type::scalar(ty.element()),
     };
-    for op in ir.walk().filter(|&op| is_replica_boundary(op, ir)) {
+    for op in replica_boundaries(ir) {
         // One side has a single value.
         let mut pairs =
             op.operands(ir).iter().flat_map(|from| op.results(ir).iter().map(move |to| (from, to)));
-        if let Some((from, to)) = pairs.find(|(from, to)| !broadcast_compatible(element(from), element(to))) {
+        if let Some((from, to)) = pairs
+            .find(|(from, to)| from.ty(ir) != to.ty(ir) && !broadcast_compatible(element(from), element(to)))
+        {
             return Err(op
                 .error(ir, format_args!("takes a {} and gives a {}", from.ty(ir), to.ty(ir)))
                 .with_help("it only hands values on, so give its operands and results one element type"));
@@ -88,13 +91,16 @@ fn form_clusters(block: Block, ir: &mut Body, effects: &FunctionEffects, cx: &Pa
 fn enclose(computation: &Computation, ir: &mut Body) -> Cluster {
     let cluster = wrap_in_cluster(ir, &computation.ops, false);
     *ir.attrs_mut(cluster) = computation.cluster_attrs.clone();
+    let [replication, device_type, device] =
+        [tf::REPLICATION_INFO.name(), tf::XLA_COMPILE_DEVICE_TYPE.name(), tf::DEVICE.name()].map(Str::new);
     for op in cluster.all::<Op>(ir) {
-        ir.unset(op, tf::REPLICATION_INFO);
-        ir.unset(op, tf::XLA_COMPILE_DEVICE_TYPE);
         // A launch's device is part of its meaning, and a logical core says how the op is sharded.
-        let is_inherent = op.def(ir).attrs.iter().any(|attr| attr.name == tf::DEVICE.name());
-        if !is_inherent && !op.get(ir, tf::DEVICE).is_some_and(|device| is_replicated_core(&device)) {
-            ir.unset(op, tf::DEVICE);
+        let keeps_device = op.def(ir).attr(tf::DEVICE.name()).is_some()
+            || op.get(ir, tf::DEVICE).is_some_and(|device| is_replicated_core(&device));
+        let stays =
+            |name: Str| name != replication && name != device_type && (keeps_device || name != device);
+        if !op.attrs(ir).iter().all(|(name, _)| stays(name)) {
+            ir.attrs_mut(op).retain(|name, _| stays(name));
         }
     }
     cluster
@@ -102,7 +108,7 @@ fn enclose(computation: &Computation, ir: &mut Body) -> Cluster {
 
 /// Erases the replicated inputs and outputs that are unused now, or that stand for a single value.
 fn erase_replica_boundaries(ir: &mut Body) -> Result {
-    let boundaries: Vec<Op> = ir.walk().filter(|&op| is_replica_boundary(op, ir)).collect();
+    let boundaries: Vec<Op> = replica_boundaries(ir).collect();
     for op in boundaries.into_iter().rev() {
         if let (&[only], [_]) = (op.operands(ir), op.results(ir)) {
             ir.replace_uses(op.result(ir, 0), only);

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use opsmith::dialects::func;
-use opsmith::{Body, HashMap, Op};
+use opsmith::{Body, HashMap, IdMap, Op};
 use opsmith_generated::tf;
 
 use super::{calls, uses};
@@ -20,7 +20,7 @@ pub(super) enum Step {
 
 pub(super) struct Worklist {
     steps: Vec<Step>,
-    positions: HashMap<Op, usize>,
+    positions: IdMap<Op, u32>,
     loop_entries: HashMap<Op, usize>,
     /// How many steps have been taken at least once. All later ones are due.
     swept: usize,
@@ -41,7 +41,7 @@ pub(super) struct Worklist {
 impl Worklist {
     pub(super) fn of(ir: &Body) -> Self {
         let (mut steps, mut watchers, mut returns) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut positions, mut loop_entries) = (HashMap::default(), HashMap::default());
+        let (mut positions, mut loop_entries) = (IdMap::default(), HashMap::default());
         // The ops whose regions the walk is in, the innermost last.
         let mut open = Vec::<Op>::new();
         for next in ir.walk().map(Some).chain([None]) {
@@ -52,7 +52,7 @@ impl Worklist {
                 } else if op.is::<func::Return>(ir) {
                     returns.push(op);
                 }
-                positions.insert(op, steps.len());
+                positions.insert(op, steps.len() as u32);
                 steps.push(if calls::needs_function(op, ir) { Step::Call(op) } else { Step::Infer(op) });
             }
             if let Some(op) = next.filter(|op| op.is::<tf::WhileRegion>(ir)) {
@@ -82,14 +82,18 @@ impl Worklist {
 
     /// Makes an op due. One that inference itself added never is.
     pub(super) fn revisit(&mut self, op: Op) {
-        let positions = [self.loop_entries.get(&op), self.positions.get(&op)];
-        self.due.extend(positions.into_iter().flatten().filter(|&&at| at < self.swept));
+        if let Some(&at) = self.loop_entries.get(&op).filter(|&&at| at < self.swept) {
+            self.due.insert(at);
+        }
+        self.revisit_results(op);
         self.has_changed = true;
     }
 
     /// Like [`Worklist::revisit`], for an op whose own results changed, or whose regions yield something new.
     pub(super) fn revisit_results(&mut self, op: Op) {
-        self.due.extend(self.positions.get(&op).filter(|&&at| at < self.swept));
+        if let Some(at) = self.positions.get(op).map(|&at| at as usize).filter(|&at| at < self.swept) {
+            self.due.insert(at);
+        }
     }
 
     /// The next step of this round, or else the first of a new one.

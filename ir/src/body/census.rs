@@ -1,0 +1,109 @@
+//! How many ops of each kind a body holds, so that looking for an absent kind costs no walk.
+
+use super::{Body, Op, OpView};
+use crate::HashMap;
+use crate::def::{ListSizes, OpDef};
+use crate::dialects::builtin::{
+    COMMUTATIVE, CONSTANT_LIKE, ISOLATED_FROM_ABOVE, PURE, RECURSIVE_EFFECTS, TERMINATOR,
+};
+
+/// What is asked of nearly every op in every sweep, worked out once for its definition.
+#[derive(Clone, Copy)]
+pub(crate) enum Fact {
+    Terminator,
+    Constant,
+    Commutative,
+    Isolated,
+    /// It has no effect, whatever its operands, attributes and regions are.
+    EffectFree,
+    /// It has a `verify` clause.
+    Checks,
+    VerifyHook,
+    FoldHook,
+    EvalHook,
+    /// Creating it may add attributes.
+    StoresDefaults,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Facts(u16);
+
+impl Facts {
+    fn of(def: &OpDef) -> Self {
+        let declares_effects = !def.effects.is_empty()
+            || def.operands.iter().chain(def.results).any(|value| !value.effects.is_empty())
+            || def.behaviors().any(|behavior| behavior.effects.is_some())
+            || def.has_trait(&RECURSIVE_EFFECTS);
+        let stores_defaults =
+            def.operand_lists == ListSizes::Stored || def.attrs.iter().any(|attr| attr.always_stored);
+        let facts = [
+            (Fact::Terminator, def.has_trait(&TERMINATOR)),
+            (Fact::Constant, def.has_trait(&CONSTANT_LIKE)),
+            (Fact::Commutative, def.has_trait(&COMMUTATIVE)),
+            (Fact::Isolated, def.has_trait(&ISOLATED_FROM_ABOVE)),
+            (Fact::EffectFree, def.has_trait(&PURE) && !declares_effects),
+            (Fact::Checks, def.behaviors().any(|behavior| !behavior.checks.is_empty())),
+            (Fact::VerifyHook, def.behaviors().any(|behavior| behavior.verify.is_some())),
+            (Fact::FoldHook, def.behaviors().any(|behavior| behavior.fold.is_some())),
+            (Fact::EvalHook, def.behaviors().any(|behavior| behavior.eval.is_some())),
+            (Fact::StoresDefaults, stores_defaults),
+        ];
+        Self(facts.into_iter().map(|(fact, holds)| u16::from(holds) << fact as u16).sum())
+    }
+
+    #[inline]
+    pub(super) fn has(self, fact: Fact) -> bool {
+        self.0 >> fact as u16 & 1 == 1
+    }
+}
+
+/// Counts the ops that are not erased, whether or not they are placed.
+#[derive(Clone, Default)]
+pub(super) struct Census {
+    kinds: HashMap<&'static OpDef, (u32, Facts)>,
+    total: usize,
+}
+
+impl Census {
+    #[inline]
+    pub(super) fn add(&mut self, def: &'static OpDef) -> Facts {
+        let (count, facts) = self.kinds.entry(def).or_insert_with(|| (0, Facts::of(def)));
+        *count += 1;
+        self.total += 1;
+        *facts
+    }
+
+    #[inline]
+    pub(super) fn remove(&mut self, def: &'static OpDef) {
+        self.kinds.entry(def).and_modify(|(count, _)| *count -= 1);
+        self.total -= 1;
+    }
+}
+
+impl Op {
+    #[inline]
+    pub(crate) fn fact(self, ir: &Body, fact: Fact) -> bool {
+        ir.ops[self].facts.has(fact)
+    }
+}
+
+impl Body {
+    /// How many ops there are, with the root and any that are not placed.
+    pub(crate) fn op_count(&self) -> usize {
+        self.census.total
+    }
+
+    /// The ops below the root whose definition `select` accepts, each before the ops inside it.
+    ///
+    /// The walk stops at the last of them, so it costs nothing if there is none.
+    pub fn walk_kinds(&self, select: impl Fn(&'static OpDef) -> bool) -> impl Iterator<Item = Op> {
+        let present = self.census.kinds.iter().filter(|(def, (count, _))| *count > 0 && select(def));
+        let count: usize = present.map(|(_, (count, _))| *count as usize).sum();
+        self.walk().filter(move |op| select(op.def(self))).take(count)
+    }
+
+    /// Whether there is a `T` below the root.
+    pub fn has_any<T: OpView>(&self) -> bool {
+        self.walk_kinds(T::admits).next().is_some()
+    }
+}
