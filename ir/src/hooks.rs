@@ -161,7 +161,13 @@ impl Inferred {
     /// Says that `result` has these dimensions, with its element type as it is.
     pub fn set_shape(&mut self, ir: &Body, result: Value, dims: &[i64]) {
         if result.ty(ir).is_tensor() && dims.iter().all(|&dim| dim >= crate::DYNAMIC) {
-            self.set_type(result, result.ty(ir).with_dims(dims));
+            // The type is usually an operand's, which saves looking it up.
+            let element = result.ty(ir).element();
+            let is_wanted =
+                |ty: &Type| ty.element() == element && ty.dims() == Some(dims) && ty.encoding().is_none();
+            let operands = result.op(ir).map_or(&[][..], |op| op.operands(ir));
+            let known = operands.iter().take(3).map(|operand| operand.ty(ir)).find(is_wanted);
+            self.set_type(result, known.unwrap_or_else(|| Type::tensor(dims, element)));
         }
     }
 }

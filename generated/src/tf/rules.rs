@@ -13,12 +13,15 @@ fn types(ir: &Body, op: Op) -> impl Iterator<Item = Type> {
 }
 
 pub(super) fn has_one_element_type(ir: &Body, op: Op) -> bool {
-    let mut elements = types(ir, op).map(|ty| ty.element().resolved());
-    elements.next().is_none_or(|first| elements.all(|element| element == first))
+    let mut elements = types(ir, op).map(Type::element);
+    elements.next().is_none_or(|first| {
+        elements.all(|element| element == first || element.resolved() == first.resolved())
+    })
 }
 
 pub(super) fn has_one_shape(ir: &Body, op: Op) -> bool {
-    count_differing(types(ir, op)) == Some(0)
+    let mut rest = types(ir, op);
+    rest.next().is_none_or(|first| rest.all(|ty| ty == first)) || count_differing(types(ir, op)) == Some(0)
 }
 
 pub(super) fn differing_dimensions(ir: &Body, values: &[Value]) -> Option<i64> {
@@ -41,6 +44,18 @@ fn count_differing(types: impl Iterator<Item = Type>) -> Option<i64> {
     Some(common.iter().filter(|&&size| size == DIFFERS).count() as i64)
 }
 
+/// The type of the two operands of most ops that broadcast, or of the one that is not a scalar.
+#[inline]
+fn plain_broadcast(ir: &Body, op: Op) -> Option<Type> {
+    let &[left, right] = op.operands(ir) else { return None };
+    let (left, right) = (left.ty(ir), right.ty(ir));
+    if left == right || right.rank() == Some(0) {
+        Some(left)
+    } else {
+        (left.rank() == Some(0)).then_some(right)
+    }
+}
+
 /// What the ranked operands broadcast to.
 fn ranked_broadcast(ir: &Body, op: Op) -> Option<Cow<'static, [i64]>> {
     let mut shapes = op.operands(ir).iter().filter_map(|operand| operand.ty(ir).dims());
@@ -51,12 +66,14 @@ fn ranked_broadcast(ir: &Body, op: Op) -> Option<Cow<'static, [i64]>> {
 }
 
 pub(super) fn operands_broadcast(ir: &Body, op: Op) -> bool {
-    ranked_broadcast(ir, op).is_some()
+    plain_broadcast(ir, op).is_some() || ranked_broadcast(ir, op).is_some()
 }
 
 /// An unranked operand may add leading dimensions, so only the last ones are compared.
 pub(super) fn result_fits_broadcast(ir: &Body, op: Op) -> bool {
-    op.result(ir, 0).ty(ir).dims().zip(ranked_broadcast(ir, op)).is_none_or(|(actual, wanted)| {
+    let ty = op.result(ir, 0).ty(ir);
+    let Some(actual) = ty.dims().filter(|_| plain_broadcast(ir, op) != Some(ty)) else { return true };
+    ranked_broadcast(ir, op).is_none_or(|wanted| {
         let mut pairs = actual.iter().rev().zip(wanted.iter().rev());
         actual.len() >= wanted.len() && pairs.all(|(&a, &b)| a == b || a == DYNAMIC || b == DYNAMIC)
     })

@@ -38,6 +38,14 @@ impl<K: EntityRef> IdSet<K> {
         let (word, bit) = (self.words.entry(id.index() / 64).or_default(), 1 << (id.index() % 64));
         std::mem::replace(word, *word | bit) & bit == 0
     }
+
+    /// Takes `id` out.
+    #[inline]
+    pub fn remove(&mut self, id: K) {
+        if let Some(word) = self.words.get_mut(&(id.index() / 64)) {
+            *word &= !(1 << (id.index() % 64));
+        }
+    }
 }
 
 impl<K: EntityRef> FromIterator<K> for IdSet<K> {
@@ -113,6 +121,8 @@ mod tests {
             let at = ids.iter().position(|&other| other == id);
             assert_eq!((set.contains(id), map.get(id).copied()), (at.is_some(), at));
             assert_eq!((set.insert(id), map.insert(id, 9)), (at.is_none(), at));
+            set.remove(id);
+            assert!(!set.contains(id));
         }
     }
 }

@@ -45,7 +45,8 @@ impl<T: Copy + ReservedValue> Pool<T> {
     #[inline]
     pub(super) fn add(&mut self, items: impl IntoIterator<Item = T>) -> List {
         let start = self.0.len();
-        self.0.extend(items);
+        // Most lists have an item or two, for which `extend` is slower.
+        items.into_iter().for_each(|item| self.0.push(item));
         match self.end() - start as u32 {
             0 => List::default(),
             len => List { start: start as u32, len },

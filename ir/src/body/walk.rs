@@ -61,7 +61,8 @@ impl Op {
 
     /// The ops within this one, each after the ops inside it: MLIR's default order.
     pub fn descendants_inner_first(self, ir: &Body) -> Vec<Op> {
-        let (mut order, mut open) = (Vec::new(), Vec::<Op>::new());
+        let expected = if ir.root == self.into() { ir.op_count() } else { 0 };
+        let (mut order, mut open) = (Vec::with_capacity(expected), Vec::<Op>::new());
         for op in self.descendants(ir) {
             while let Some(done) = open.pop_if(|last| Some(*last) != op.parent(ir)) {
                 order.push(done);

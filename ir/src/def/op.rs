@@ -366,11 +366,23 @@ impl Op {
     /// The values of a declared operand or result.
     #[inline]
     pub fn slot(self, ir: &Body, slot: Slot) -> &[Value] {
-        let (def, attrs, operands, results) =
-            (self.def(ir), self.attrs(ir), self.operands(ir), self.results(ir));
+        let def = self.def(ir);
+        let (values, declared, lists, index) = match slot {
+            Slot::Operand(index) => (self.operands(ir), def.operands, def.operand_lists, index),
+            Slot::Result(index) => (self.results(ir), def.results, def.result_lists, index),
+        };
+        if lists == ListSizes::Equal && values.len() == declared.len() {
+            return std::slice::from_ref(&values[index]);
+        }
+        &values[self.list_range(ir, slot)]
+    }
+
+    #[inline(never)]
+    fn list_range(self, ir: &Body, slot: Slot) -> Range<usize> {
+        let (def, attrs) = (self.def(ir), self.attrs(ir));
         match slot {
-            Slot::Operand(index) => &operands[def.operand_range(index, operands.len(), attrs)],
-            Slot::Result(index) => &results[def.result_range(index, results.len(), attrs)],
+            Slot::Operand(index) => def.operand_range(index, self.operands(ir).len(), attrs),
+            Slot::Result(index) => def.result_range(index, self.results(ir).len(), attrs),
         }
     }
 

@@ -200,6 +200,9 @@ pub fn inline_call(ir: &mut Body, call: Call, callee: &Body) -> Option<Vec<Op>> 
         .zip(&results)
         .try_for_each(|(&value, result)| cast(callee, value, result.ty(ir)).map(drop))?;
 
+    if 2 * callee.op_count() > ir.op_count() {
+        ir.reserve(callee.op_count());
+    }
     let mut builder = ir.before(call);
     let arguments: Vec<Value> = casts_in
         .into_iter()

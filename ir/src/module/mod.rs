@@ -238,8 +238,21 @@ impl Module {
             })
             .collect();
         functions.sort_by_key(|(id, _)| id.0.position(&self.globals));
+        if !is_worth_sharing(functions.iter().map(|(_, function)| function.op_count())) {
+            return functions.into_iter().map(|(id, function)| job(id, function)).collect();
+        }
         functions.into_par_iter().map(|(id, function)| job(id, function)).collect()
     }
+}
+
+/// Whether jobs of these many ops leave another thread enough to pay for waking it.
+pub(crate) fn is_worth_sharing(sizes: impl IntoIterator<Item = usize>) -> bool {
+    const FEWEST_SHARED_OPS: usize = 512;
+    let (mut total, mut largest) = (0, 0);
+    sizes.into_iter().any(|size| {
+        (total, largest) = (total + size, largest.max(size));
+        total - largest >= FEWEST_SHARED_OPS
+    })
 }
 
 impl Slot {

@@ -3,12 +3,10 @@
 //! Results should not depend on the order of visits, but where a set of rules is not confluent they
 //! do. So the order is MLIR's: ops from the top, and what a rewrite touched before anything else.
 
-use cranelift_entity::EntitySet;
-
 use super::{PatternSet, Rewrite, Tree, constants, fold, unreachable};
 use crate::body::Fact;
 use crate::def::OpDef;
-use crate::{Body, Diagnostic, HashMap, IndexSet, Loc, Op, PassContext, Registry, Result, Severity};
+use crate::{Body, Diagnostic, HashMap, IdSet, IndexSet, Loc, Op, PassContext, Registry, Result, Severity};
 
 /// A function of `n` ops may be rewritten `REWRITES_PER_OP * n + SPARE_REWRITES` times.
 const REWRITES_PER_OP: usize = 64;
@@ -102,7 +100,7 @@ struct Run<'a> {
     budget: usize,
     blamed: IndexSet<&'static str>,
     pending: Vec<Op>,
-    is_pending: EntitySet<Op>,
+    is_pending: IdSet<Op>,
 }
 
 impl<'a> Run<'a> {
@@ -115,7 +113,7 @@ impl<'a> Run<'a> {
             budget,
             blamed: IndexSet::default(),
             pending: Vec::new(),
-            is_pending: EntitySet::new(),
+            is_pending: IdSet::default(),
         }
     }
 
@@ -139,9 +137,13 @@ impl<'a> Run<'a> {
             if op.is_erased(ir) || !is_in_reach(ir) {
                 continue;
             }
+            let revision = ir.revision();
             let fired = self.visit(op, ir);
             let is_thorough = self.reach != Reach::Replacements;
             // A rule that gave up may have built and erased ops, which is no reason to look again.
+            if fired.is_none() && ir.revision() == revision {
+                continue;
+            }
             ir.drain_revisits()
                 .filter(|&op| fired.is_some() && (is_thorough || op >= first_new))
                 .for_each(|op| self.push(op));

@@ -1,60 +1,76 @@
 //! The attributes that an op does not declare: markers, and those that bear a dialect's name.
 
 use super::abridged;
-use super::recent::Recent;
-use crate::def::MarkerDef;
+use crate::def::{Library, MarkerDef};
 use crate::hooks::Site;
-use crate::{Attr, Attrs, Body, Module, Op, Registry, Result, Str};
+use crate::{Attr, Attrs, Body, Diagnostic, HashMap, Module, Op, Registry, Result, Str};
 
-/// Checks the ops of one body, and remembers the names that belong to no dialect.
+/// What the registry knows of an attribute's name.
+#[derive(Clone, Copy)]
+struct Meaning {
+    marker: Option<&'static MarkerDef>,
+    has_prefix: bool,
+    dialect: Option<&'static Library>,
+}
+
+/// Checks ops of one body, and looks each name up once.
 pub(super) struct Checker<'a> {
     ir: &'a Body,
     module: &'a Module,
     registry: &'a Registry,
-    plain: Recent<Str, Option<&'static MarkerDef>, 32>,
+    meanings: HashMap<Str, Meaning>,
 }
 
 impl<'a> Checker<'a> {
     pub(super) fn new(ir: &'a Body, module: &'a Module, registry: &'a Registry) -> Self {
-        Self { ir, module, registry, plain: Recent::new() }
+        Self { ir, module, registry, meanings: HashMap::default() }
     }
 
+    /// Checks those of `op`, and those of the arguments and results if it is a function.
     #[inline]
     pub(super) fn check(&mut self, op: Op) -> Result {
-        let ir = self.ir;
-        if op == ir.root() {
-            // A module's own are checked apart.
-            return if ir.is_function() { check(op, ir, self.module, self.registry) } else { Ok(()) };
+        if op == self.ir.root() {
+            self.check_signature()?;
         }
-        for (name, value) in op.attrs(ir).iter() {
-            if !self
-                .plain
-                .get(&name)
-                .is_some_and(|marker| marker.is_none_or(|marker| marker.kind.admits(value)))
+        let attrs = op.attrs(self.ir);
+        if attrs.is_empty() { Ok(()) } else { self.check_site(op, Site::Op(op), attrs) }
+    }
+
+    fn check_signature(&mut self) -> Result {
+        let (ir, root) = (self.ir, self.ir.root());
+        (0..ir.args().len())
+            .try_for_each(|at| self.check_site(root, Site::Argument(at), ir.arg_attrs(at)))?;
+        (0..ir.result_types().len())
+            .try_for_each(|at| self.check_site(root, Site::Result(at), ir.result_attrs(at)))
+    }
+
+    fn check_site(&mut self, op: Op, site: Site, attrs: &Attrs) -> Result {
+        let ir = self.ir;
+        for (name, value) in attrs.iter() {
+            let (meaning, attribute) = (self.meaning(name), Attribute { name, value, site });
+            if let Some(marker) = meaning.marker
+                && !marker.kind.admits(value)
+                && op.def(ir).attr(&name).is_none()
             {
-                Attribute { name, value, site: Site::Op(op) }.check(op, ir, self.module, self.registry)?;
-                if !name.contains('.') {
-                    self.plain.insert(name, self.registry.marker(name));
-                }
+                return Err(attribute.wrong_value(marker, op, ir));
+            }
+            if let Some(dialect) = meaning.dialect {
+                dialect.hooks.verify_attr(name, value, site, ir, self.module)?;
+            } else if op == ir.root() && !meaning.has_prefix && attribute.needs_dialect(ir) {
+                return Err(attribute.without_dialect(op, ir));
             }
         }
         Ok(())
     }
-}
 
-/// Checks those of `op`, and those of the arguments and results if it is a function.
-pub(super) fn check(op: Op, ir: &Body, module: &Module, registry: &Registry) -> Result {
-    let check_all = |site, attrs: &Attrs| {
-        attrs
-            .iter()
-            .try_for_each(|(name, value)| Attribute { name, value, site }.check(op, ir, module, registry))
-    };
-    if op == ir.root() {
-        (0..ir.args().len()).try_for_each(|index| check_all(Site::Argument(index), ir.arg_attrs(index)))?;
-        (0..ir.result_types().len())
-            .try_for_each(|index| check_all(Site::Result(index), ir.result_attrs(index)))?;
+    #[inline]
+    fn meaning(&mut self, name: Str) -> Meaning {
+        *self.meanings.entry(name).or_insert_with(|| {
+            let prefix = name.split_once('.').map(|(prefix, _)| prefix);
+            let dialect = prefix.and_then(|prefix| self.registry.dialect(prefix));
+            Meaning { marker: self.registry.marker(name), has_prefix: prefix.is_some(), dialect }
+        })
     }
-    check_all(Site::Op(op), op.attrs(ir))
 }
 
 #[derive(Clone, Copy)]
@@ -65,34 +81,23 @@ struct Attribute {
 }
 
 impl Attribute {
-    fn check(self, op: Op, ir: &Body, module: &Module, registry: &Registry) -> Result {
-        let Self { name, value, site } = self;
-        if let Some(marker) = registry.marker(name)
-            && !marker.kind.admits(value)
-            && op.def(ir).attr(&name).is_none()
-        {
-            let fault = format!("has `{name} = {}`{}", abridged(value), self.whereabouts());
-            let error = op
-                .error(ir, format!("{fault}, but it must be {}", marker.kind))
-                .with_help("change its value");
-            // A marker usually speaks to the op around the one that carries it.
-            let around = op.parent(ir).filter(|&parent| parent != ir.root());
-            return Err(around
-                .into_iter()
-                .fold(error, |error, parent| error.with_note(parent.loc(ir), "within this op")));
-        }
-        match name.find('.') {
-            Some(dot) => registry
-                .dialect(&name[..dot])
-                .map_or(Ok(()), |dialect| dialect.hooks.verify_attr(name, value, site, ir, module)),
-            None if op == ir.root() && self.needs_dialect(ir) => Err(op
-                .error(
-                    ir,
-                    format!("has the attribute `{name}`{}, which belongs to no dialect", self.whereabouts()),
-                )
-                .with_help("start its name with a dialect's and a dot")),
-            None => Ok(()),
-        }
+    #[cold]
+    fn wrong_value(self, marker: &MarkerDef, op: Op, ir: &Body) -> Diagnostic {
+        let fault = format!("has `{} = {}`{}", self.name, abridged(self.value), self.whereabouts());
+        let error =
+            op.error(ir, format!("{fault}, but it must be {}", marker.kind)).with_help("change its value");
+        // A marker usually speaks to the op around the one that carries it.
+        let around = op.parent(ir).filter(|&parent| parent != ir.root());
+        around.into_iter().fold(error, |error, parent| error.with_note(parent.loc(ir), "within this op"))
+    }
+
+    #[cold]
+    fn without_dialect(self, op: Op, ir: &Body) -> Diagnostic {
+        op.error(
+            ir,
+            format!("has the attribute `{}`{}, which belongs to no dialect", self.name, self.whereabouts()),
+        )
+        .with_help("start its name with a dialect's and a dot")
     }
 
     /// Whether only dialects may put attributes at this site of the root.

@@ -7,7 +7,6 @@
 
 mod attributes;
 mod dominance;
-mod recent;
 mod rules;
 mod scope;
 mod signature;
@@ -20,6 +19,7 @@ use rayon::prelude::*;
 pub use symbols::callee;
 pub use type_list::TypeList;
 
+use crate::module::is_worth_sharing;
 use crate::{Body, Module, Op, Registry, Result};
 use dominance::Dominance;
 use scope::Scope;
@@ -61,7 +61,7 @@ impl Verifier<'_> {
     fn module(&self) -> Result {
         let globals = self.module.globals();
         // What a module's attributes promise may be broken by a change anywhere in it.
-        attributes::check(globals.root(), globals, self.module, self.registry)?;
+        attributes::Checker::new(globals, self.module, self.registry).check(globals.root())?;
         self.body(globals)?;
         if has_changed(globals) {
             symbols::check_definitions(self.module)?;
@@ -69,6 +69,9 @@ impl Verifier<'_> {
         let functions: Vec<&Body> = (self.module.functions().map(|(_, ir)| ir))
             .filter(|ir| has_changed(ir) || self.symbols_changed && !ir.symbol_users().is_empty())
             .collect();
+        if !is_worth_sharing(functions.iter().map(|ir| ir.changes().ops.len() + ir.symbol_users().len())) {
+            return functions.into_iter().try_for_each(|ir| self.body(ir));
+        }
         functions.into_par_iter().find_map_first(|ir| self.body(ir).err()).map_or(Ok(()), Err)
     }
 
@@ -86,21 +89,28 @@ impl Verifier<'_> {
         // One sweep does all that needs no signature to hold, as each costs a trip through memory.
         in_tasks(&scope.changed, |ops| {
             let mut dominance = Dominance::new(ir);
-            ops.iter().try_for_each(|&op| {
-                signature::check(op, ir)?;
-                structure::check(op, ir)?;
-                dominance.check(op)
+            signature::with_checker(|signatures| {
+                ops.iter().try_for_each(|&op| {
+                    signatures.check(op, ir)?;
+                    structure::check(op, ir)?;
+                    dominance.check(op)
+                })
             })
         })?;
         scope.neighbors.iter().try_for_each(|&op| structure::check(op, ir))?;
         if scope.reordered {
-            let mut dominance = Dominance::new(ir);
-            ir.walk().try_for_each(|op| dominance.check(op))?;
+            let unchanged: Vec<Op> = ir.walk().filter(|&op| !ir.is_unverified(op)).collect();
+            in_tasks(&unchanged, |ops| {
+                let mut dominance = Dominance::new(ir);
+                ops.iter().try_for_each(|&op| dominance.check(op))
+            })?;
         }
         in_tasks(&scope.changed, |ops| {
             let mut attributes = attributes::Checker::new(ir, self.module, self.registry);
             ops.iter().try_for_each(|&op| {
-                attributes.check(op)?;
+                if op != ir.root() || ir.is_function() {
+                    attributes.check(op)?;
+                }
                 rules::check(op, ir, self.module)
             })
         })?;

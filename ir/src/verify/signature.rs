@@ -1,9 +1,10 @@
 //! An op against its declaration: how many of each part it has, and their types and kinds.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::hash::{Hash, Hasher};
 
-use super::recent::Recent;
+use rustc_hash::FxHasher;
+
 use super::{abridged, counted};
 use crate::def::{
     Agreement, Arity, AttrDef, ListSizes, OPERAND_SEGMENT_SIZES, OpDef, PartDef, RESULT_SEGMENT_SIZES,
@@ -17,7 +18,7 @@ type Admitted = HashSet<(*const TypeConstraint, Type)>;
 thread_local! {
     /// A program has few types and many values, so nearly every check is one lookup.
     static ADMITTED: RefCell<Admitted> = RefCell::default();
-    static WELL_TYPED: RefCell<Box<Recent<Typing, (), 512>>> = RefCell::new(Box::new(Recent::new()));
+static CHECKER: Cell<Option<Checker>> = const { Cell::new(None) };
 }
 
 /// All that decides whether the operands and results of a small op are as declared.
@@ -46,33 +47,49 @@ impl Typing {
         types.iter_mut().rev().zip(results).for_each(|(slot, value)| *slot = Some(value.ty(ir)));
         Some(Self { def, types })
     }
-}
 
-impl Hash for Typing {
     #[inline]
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.def.hash(state);
-        [0, 1, Self::SLOTS - 1].iter().filter_map(|&at| self.types[at]).for_each(|ty| ty.hash(state));
+    fn digest(&self) -> usize {
+        let mut hasher = FxHasher::default();
+        (self.def, self.types[0], self.types[1], self.types[Self::SLOTS - 1]).hash(&mut hasher);
+        hasher.finish() as usize
     }
 }
 
-pub(super) fn check(op: Op, ir: &Body) -> Result {
-    let def = op.def(ir);
-    if !def.is_declared {
-        return Ok(());
+/// Remembers the last typing that passed in each slot, as a program repeats a few many times over.
+pub(super) struct Checker {
+    passed: Box<[Option<Typing>; Self::SLOTS]>,
+}
+
+/// Lends `job` this thread's checker.
+pub(super) fn with_checker(job: impl FnOnce(&mut Checker) -> Result) -> Result {
+    let mut checker = CHECKER.take().unwrap_or_else(|| Checker { passed: Box::new([None; Checker::SLOTS]) });
+    let outcome = job(&mut checker);
+    CHECKER.set(Some(checker));
+    outcome
+}
+
+impl Checker {
+    const SLOTS: usize = 512;
+
+    #[inline]
+    pub(super) fn check(&mut self, op: Op, ir: &Body) -> Result {
+        let def = op.def(ir);
+        if !def.is_declared {
+            return Ok(());
+        }
+        def.attrs.iter().try_for_each(|declared| check_attr(op, ir, declared))?;
+        let typing = Typing::of(op, ir);
+        let passed = &mut self.passed[typing.as_ref().map_or(0, Typing::digest) % Self::SLOTS];
+        if typing.is_some() && *passed == typing {
+            return check_nesting(op, ir);
+        }
+        check_values(op, ir)?;
+        check_nesting(op, ir)?;
+        def.agreements.iter().try_for_each(|agreement| check_agreement(op, ir, agreement))?;
+        *passed = typing;
+        Ok(())
     }
-    def.attrs.iter().try_for_each(|declared| check_attr(op, ir, declared))?;
-    let typing = Typing::of(op, ir);
-    if typing.as_ref().is_some_and(|typing| WELL_TYPED.with_borrow(|known| known.get(typing).is_some())) {
-        return check_nesting(op, ir);
-    }
-    check_values(op, ir)?;
-    check_nesting(op, ir)?;
-    def.agreements.iter().try_for_each(|agreement| check_agreement(op, ir, agreement))?;
-    if let Some(typing) = typing {
-        WELL_TYPED.with_borrow_mut(|known| known.insert(typing, ()));
-    }
-    Ok(())
 }
 
 #[inline(never)]
@@ -98,6 +115,9 @@ fn check_values(op: Op, ir: &Body) -> Result {
 #[inline]
 fn check_nesting(op: Op, ir: &Body) -> Result {
     let def = op.def(ir);
+    if op.regions(ir).len() == def.regions.len() && op.successors(ir).len() == def.successors.len() {
+        return Ok(());
+    }
     check_parts(op, ir, "region", def.regions, op.regions(ir).len())?;
     check_parts(op, ir, "successor", def.successors, op.successors(ir).len())
 }
@@ -217,15 +237,10 @@ fn allows(value: &ValueDef, count: usize) -> bool {
     }
 }
 
-#[inline]
 fn check_parts(op: Op, ir: &Body, noun: &str, declared: &[PartDef], count: usize) -> Result {
-    if count == declared.len() { Ok(()) } else { check_part_list(op, ir, noun, declared, count) }
-}
-
-fn check_part_list(op: Op, ir: &Body, noun: &str, declared: &[PartDef], count: usize) -> Result {
     let ends_in_list = declared.last().is_some_and(|part| part.arity == Arity::List);
     let fixed = declared.len() - usize::from(ends_in_list);
-    if ends_in_list && count >= fixed {
+    if count == fixed || ends_in_list && count > fixed {
         return Ok(());
     }
     let help = format!("give it {}{}", if ends_in_list { "at least " } else { "" }, counted(fixed, noun));

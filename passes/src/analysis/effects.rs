@@ -196,6 +196,7 @@ impl FunctionEffects {
         }
     }
 
+    #[inline]
     fn add_through(&self, handle: Value, access: Access, tally: &mut Tally) {
         self.aliases.resources(handle).iter().for_each(|resource| tally.add(resource, access));
     }

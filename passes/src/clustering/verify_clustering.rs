@@ -7,7 +7,7 @@ use super::VerifyClustering;
 impl FunctionPass for VerifyClustering {
     fn run(&self, ir: &mut Body, _: &PassContext<'_>) -> Result {
         let allowed = [&tf::LIBRARY, &tf_device::LIBRARY, &func::LIBRARY, &builtin::LIBRARY];
-        match ir.walk().find(|op| op.def(ir).dialect.is_none_or(|dialect| !allowed.contains(&dialect))) {
+        match ir.walk_kinds(|def| def.dialect.is_none_or(|dialect| !allowed.contains(&dialect))).next() {
             None => Ok(()),
             Some(op) => Err((op.error(
                 ir,

@@ -13,7 +13,7 @@ pub(super) fn islands_of<T: OpView>(ir: &Body) -> Vec<(Island, T)> {
             op.parent(ir)?.cast::<Island>(ir).filter(|&island| wrapped_op(island, ir) == Some(op))?;
         Some((island, op.cast(ir)?))
     };
-    let mut found: Vec<(Island, T)> = ir.walk().filter(|op| op.is::<T>(ir)).filter_map(wrapping).collect();
+    let mut found: Vec<(Island, T)> = ir.walk_kinds(T::admits).filter_map(wrapping).collect();
     found.sort_by_key(|(island, _)| std::cmp::Reverse(island.ancestors(ir).count()));
     found
 }

@@ -25,8 +25,9 @@ fn region_ops(ir: &Body) -> Vec<Op> {
     let defs =
         [tf::IfRegion::DEF, tf::CaseRegion::DEF, tf::WhileRegion::DEF, tf::GeneratorDatasetRegion::DEF];
     let is_wanted = |op: &Op| defs.contains(&op.def(ir));
-    let outermost =
-        ir.walk().filter(is_wanted).filter(|op| !op.ancestors(ir).skip(1).any(|op| is_wanted(&op)));
+    let outermost = ir
+        .walk_kinds(|def| defs.contains(&def))
+        .filter(|op| !op.ancestors(ir).skip(1).any(|op| is_wanted(&op)));
     outermost
         .flat_map(|op| op.descendants_inner_first(ir).into_iter().filter(is_wanted).chain([op]))
         .collect()

@@ -9,11 +9,11 @@ use crate::analysis::{Aliases, Mode, Resource};
 
 impl FunctionPass for ReplicateInvariantOpHoisting {
     fn run(&self, ir: &mut Body, _: &PassContext<'_>) -> Result {
-        let ops = ir.root().descendants_inner_first(ir);
-        let replicates: Vec<Replicate> = ops.into_iter().filter_map(|op| op.cast(ir)).collect();
-        if replicates.is_empty() {
+        if !ir.has_any::<Replicate>() {
             return Ok(());
         }
+        let ops = ir.root().descendants_inner_first(ir);
+        let replicates: Vec<Replicate> = ops.into_iter().filter_map(|op| op.cast(ir)).collect();
         let aliases = Aliases::new(ir, |_| None);
         for replicate in replicates {
             let devices = replicate.devices(ir).unwrap_or_default();

@@ -91,7 +91,7 @@ fn set_mode(enqueue: Op, mode: &str, ir: &mut Body) {
 impl FunctionPass for RewriteTpuEmbeddingOps {
     fn run(&self, ir: &mut Body, _: &PassContext<'_>) -> Result {
         let mut regions = IndexMap::<Region, Steps>::default();
-        for op in ir.walk().filter(|&op| is_transfer(op, ir)) {
+        for op in ir.walk_kinds(|def| def == Recv::DEF || def == Send::DEF) {
             let region = op.block(ir).region(ir).expect("a placed op is in a region");
             regions.entry(region).or_default().add(op, "region", ir)?;
         }

@@ -53,6 +53,9 @@ fn merge_group(group: &[IfRegion], order: &mut Order, ir: &mut Body) {
 
 /// The groups of several conditionals, within clusters, that share a block and a condition.
 fn sharing_a_condition(ir: &Body) -> Vec<Vec<IfRegion>> {
+    if !ir.has_any::<IfRegion>() {
+        return Vec::new();
+    }
     let mut groups = IndexMap::<(Block, Value), Vec<IfRegion>>::default();
     for cluster in
         ir.all::<Cluster>().into_iter().filter(|cluster| cluster.enclosing::<Cluster>(ir).is_none())

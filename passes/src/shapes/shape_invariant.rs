@@ -18,8 +18,10 @@ impl FunctionPass for DropWhileShapeInvariantInDeviceCluster {
 }
 
 fn drop_invariants(ir: &mut Body, select: impl Fn(Op, &Body) -> bool) {
-    let is_loop = |op: &Op| op.is::<tf::While>(ir) || op.is::<tf::WhileRegion>(ir);
-    let loops: Vec<Op> = ir.walk().filter(is_loop).filter(|&op| select(op, ir)).collect();
+    let loops: Vec<Op> = ir
+        .walk_kinds(|def| def == tf::While::DEF || def == tf::WhileRegion::DEF)
+        .filter(|&op| select(op, ir))
+        .collect();
     for op in loops {
         ir.unset(op, tf::While::SHAPE_INVARIANT);
     }

@@ -5,7 +5,7 @@ mod shapes;
 
 use opsmith::dialects::builtin::{self, Call, TERMINATOR};
 use opsmith::hooks::Folded;
-use opsmith::{Body, Op, Tensor, Value};
+use opsmith::{Body, FloatKind, Op, Tensor, Value};
 
 use super::NO_CONSTANT_FOLD;
 
@@ -60,15 +60,12 @@ fn splat(ir: &Body, value: Value) -> Option<Tensor> {
 
 /// Whether a value is a constant of integers or floats that are all `number`, and not its negation.
 fn is_filled(ir: &Body, value: Value, number: u8) -> bool {
-    let Some(dense) =
-        builtin::constant(ir, value).and_then(|value| value.dense()).filter(|dense| dense.is_splat())
-    else {
-        return false;
-    };
+    let Some(dense) = builtin::constant(ir, value).and_then(|value| value.dense()) else { return false };
     let element = dense.ty().element();
-    element.bit_width().is_some_and(|width| width <= 64)
-        && match element.float_kind() {
-            Some(kind) => kind.decode(dense.bits(0)).to_bits() == f64::from(number).to_bits(),
-            None => element.int_width().is_some() && dense.bits(0) == number.into(),
-        }
+    match element.float_kind() {
+        Some(FloatKind::F32) => dense.bytes() == f32::from(number).to_le_bytes(),
+        _ if !dense.is_splat() || element.bit_width().is_none_or(|width| width > 64) => false,
+        Some(kind) => kind.decode(dense.bits(0)).to_bits() == f64::from(number).to_bits(),
+        None => element.int_width().is_some() && dense.bits(0) == number.into(),
+    }
 }

@@ -82,7 +82,11 @@ impl Function<'_> {
     }
 
     fn apply_rules(&mut self, op: Op) -> bool {
-        let mut inferred: Vec<(Value, Type)> = op.infer_result_types(self.ir).into_iter().collect();
+        let inferred = op.infer_result_types(self.ir).into_iter();
+        if inferred.len() <= 1 {
+            return inferred.last().is_some_and(|(result, ty)| self.refine(result, ty));
+        }
+        let mut inferred: Vec<(Value, Type)> = inferred.collect();
         // Of two entries for one result, the later wins.
         inferred.reverse();
         inferred.sort_by_key(|(result, _)| result.index(self.ir));
