@@ -1,14 +1,23 @@
 //! Spelling out the ops that use variables.
 
 use opsmith::rewrite::Rewriter;
-use opsmith::{Body, CallGraph, FuncId, HashSet, Module, ModulePass, PassContext, Result};
+use opsmith::{Body, CallGraph, FuncId, HashSet, Module, ModulePass, Op, PassContext, Result};
+use opsmith_generated::tf;
 use opsmith_generated::tf_device::Cluster;
+
+use crate::support::{is_handle, variable_type};
 
 opsmith::include_ops!("decompose.ops");
 
 impl ModulePass for DecomposeResourceOpsInCluster {
     fn run(&self, module: &mut Module, cx: &PassContext<'_>) -> Result {
         let (rewriter, reached) = (Rewriter::new([&VARIABLES, &OPTIMIZERS]), reached_from_clusters(module));
+        for (id, ir) in module.functions() {
+            let is_decomposed = |op: Op| reached.contains(&id) || within_cluster(ir, op).is_some();
+            ir.walk().try_for_each(|op| {
+                check_update(op, ir).or_else(|error| if is_decomposed(op) { Err(error) } else { Ok(()) })
+            })?;
+        }
         let decompose = |id: FuncId, ir: &mut Body| {
             if reached.contains(&id) && !ir.is_declaration() {
                 return rewriter.apply(ir, cx);
@@ -22,7 +31,29 @@ impl ModulePass for DecomposeResourceOpsInCluster {
     }
 }
 
-fn within_cluster(ir: &Body, op: opsmith::Op) -> Option<Cluster> {
+/// An update becomes arithmetic on its variables and its last operand, which must be numbers of one type.
+fn check_update(op: Op, ir: &Body) -> Result {
+    let (def, operands) = (op.def(ir), op.operands(ir));
+    let is_update = || {
+        op.is::<tf::AssignAddVariableOp>(ir)
+            || op.is::<tf::AssignSubVariableOp>(ir)
+            || OPTIMIZERS.trees.iter().any(|tree| tree.root == def)
+    };
+    let Some(last) = operands.last().filter(|_| op.results(ir).is_empty() && is_update()) else {
+        return Ok(());
+    };
+    let given = last.ty(ir).element().resolved();
+    let mut held =
+        operands.iter().filter_map(|handle| Some(variable_type(handle.ty(ir))?.element().resolved()));
+    let problem = match held.find(|&held| held != given) {
+        Some(held) => format!("updates a variable of {held} with {given}"),
+        None if is_handle(last.ty(ir)) => "updates a variable with a handle".to_owned(),
+        None => return Ok(()),
+    };
+    Err(op.error(ir, problem).with_help("update a variable with numbers of the type that it holds"))
+}
+
+fn within_cluster(ir: &Body, op: Op) -> Option<Cluster> {
     op.ancestors(ir).find_map(|op| op.cast(ir))
 }
 

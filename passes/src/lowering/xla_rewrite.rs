@@ -11,6 +11,7 @@ impl ModulePass for XlaRewrite {
     fn run(&self, module: &mut Module, _: &PassContext<'_>) -> Result {
         let calls = ClusterCall::all(module);
         calls.iter().try_for_each(|call| call.check_signature(module))?;
+        calls.iter().try_for_each(|call| check_tensors(call.op, &module[call.caller]))?;
         if calls.is_empty() {
             return Ok(());
         }
@@ -23,6 +24,14 @@ impl ModulePass for XlaRewrite {
         launched.values().for_each(|&id| take_handles_last(&mut module[id]));
         Ok(())
     }
+}
+
+fn check_tensors(cluster: ClusterFunc, ir: &Body) -> Result {
+    let mut types = cluster.operands(ir).iter().chain(cluster.results(ir)).map(|value| value.ty(ir));
+    let Some(ty) = types.find(|ty| !ty.is_tensor()) else { return Ok(()) };
+    Err(cluster
+        .error(ir, format_args!("passes a value of type {ty}, but a launch takes and gives only tensors"))
+        .with_help("make the value a tensor"))
 }
 
 /// The function to launch for each that a cluster runs: itself, or a copy if other ops rely on an order that must change.

@@ -19,3 +19,14 @@ func.func @f(%a: tensor<!tf_type.resource<tensor<f32>>>, %x: tensor<f32>, %p: te
   }) : () -> ()
   return
 }
+// -----
+// A condition that gives a handle.
+!v = tensor<!tf_type.resource<tensor<f32>>>
+func.func @f(%a: !v) {
+  "tf_device.cluster"() ({
+    %b = "tf.While"(%a) {cond = @same, body = @same, is_stateless = false} : (!v) -> !v
+    tf_device.return
+  }) : () -> ()
+  return
+}
+func.func private @same(%a: !v) -> !v { return %a : !v }

@@ -236,6 +236,10 @@ impl Lifter<'_> {
 
     pub(super) fn lift_loop(&mut self, id: FuncId, op: Op) -> Result {
         let Some(functions) = self.liftable_callees(id, op, 0) else { return Ok(()) };
+        if self.module[functions[0]].result_types().iter().any(|&ty| tf_type::is_handle(ty)) {
+            let error = op.error(&self.module[id], "has a condition that gives a variable's handle");
+            return Err(error.with_help("read the variable in the condition, and give its value"));
+        }
         refuse_writes_in_condition(self.module[functions[0]].entry(), &self.module[functions[0]])?;
         self.check_held_types(id, op, 0, &functions)?;
         self.bypass_handles(id, op, 0, &functions[1..])?;

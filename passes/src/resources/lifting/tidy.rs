@@ -1,5 +1,6 @@
 //! Simplifying what one block does to variables.
 
+use opsmith::dialects::func;
 use opsmith::{Block, Body, Dense, HashMap, Op, Type, Value};
 use opsmith_generated::{tf, tf_type};
 
@@ -12,12 +13,23 @@ pub(super) fn remove_stand_ins(ir: &mut Body, block: Block) {
     for op in block.ops(ir).collect::<Vec<Op>>() {
         let is_handle_cast = op.is::<tf::Cast>(ir) && tf_type::is_handle(op.operand(ir, 0).ty(ir));
         if is_handle_cast || op.is::<tf::Identity>(ir) || op.is::<tf::IdentityN>(ir) {
-            let operands = op.operands(ir).to_vec();
-            ir.replace(op, &operands);
+            bypass(ir, op);
         } else if op.is::<tf::VarIsInitializedOp>(ir) {
             let yes = ir.before(op).value(tf::Const::new(Dense::from_ints(Type::scalar(Type::int(1)), [1])));
             ir.replace(op, &[yes]);
         }
+    }
+}
+
+/// Gives the users of an op its operands instead, but for a `func.call` that needs the exact type.
+fn bypass(ir: &mut Body, op: Op) {
+    for at in 0..op.results(ir).len() {
+        let (result, operand) = (op.result(ir, at), op.operand(ir, at));
+        let is_same = result.ty(ir) == operand.ty(ir);
+        ir.replace_uses_if(result, operand, |ir, used| is_same || !used.op.is::<func::Call>(ir));
+    }
+    if !op.is_used(ir) {
+        ir.erase(op);
     }
 }
 
