@@ -206,6 +206,26 @@ mod unix {
 
     #[test]
     #[cfg(target_os = "linux")]
+    fn a_signal_in_the_middle_of_writing_leaves_nothing_behind() {
+        let folder = folder();
+        let long: String = (0..200).map(|n| GOOD.replace("@f", &format!("@f{n}"))).collect();
+        fs::write(folder.path().join("good.mlir"), &long).unwrap();
+        // Past the limit on a file's size, the system ends the process.
+        let script = r#"ulimit -c 0; ulimit -f 1; "$0" opt good.mlir -o good.mlir; exit $?"#;
+        assert!(in_shell(&folder, script).0 > 128);
+        assert_eq!(content(&folder, "good.mlir"), long);
+        assert_eq!(fs::read_dir(&folder).unwrap().count(), 2);
+    }
+
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn a_full_device_is_an_error() {
+        let (code, _, messages) = in_shell(&folder(), r#""$0" opt good.mlir > /dev/full"#);
+        assert!(code == 1 && messages.contains("cannot write to standard output"), "{messages}");
+    }
+
+    #[test]
+    #[cfg(target_os = "linux")]
     fn deep_nesting_fits_a_limited_address_space() {
         let folder = folder();
         let (open, close) =

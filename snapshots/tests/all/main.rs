@@ -3,6 +3,7 @@
 mod dialects;
 mod effects;
 mod language;
+mod limits;
 mod mutations;
 mod patterns;
 mod pipelining;

@@ -157,10 +157,14 @@ fn nesting_is_read_up_to_the_limit_and_refused_past_it() {
 }
 
 #[test]
-fn aliases_cannot_expand_without_bound() {
-    let doubling =
-        (0..64).fold("#a0 = 0\n".to_owned(), |text, n| text + &format!("#a{} = [#a{n}, #a{n}]\n", n + 1));
-    assert!(read(doubling).err().unwrap().message().contains("expand past the limit"));
+fn a_long_block_and_long_strings_print_as_they_were_read() {
+    let mut source = "module {\n  func.func @f(%arg0: i32) {\n".to_owned();
+    for n in 0..5000 {
+        let text = "plain text ".repeat(n % 9) + &"\\22\\\\\\0A\\FFx".repeat(n % 23);
+        writeln!(source, "    %{n} = \"tf.A\"(%arg0) {{text = \"{text}\"}} : (i32) -> i32").unwrap();
+    }
+    source += "    return\n  }\n}\n";
+    assert!(opt("", &source) == source);
 }
 
 #[test]
