@@ -10,7 +10,7 @@ use super::sharding::Sharding;
 use super::{
     INPUT_SHARDING_CONFIGURATION, OUTPUT_SHARDING_CONFIGURATION, ShardingIdentification, check_core_count,
 };
-use crate::support::ClusterCall;
+use crate::support::{ClusterCall, Origins};
 use search::Search;
 
 const CORES: opsmith::Key<i64> = tf::TPUReplicateMetadata::NUM_CORES_PER_REPLICA;
@@ -33,14 +33,21 @@ struct Decision {
 impl ModulePass for ShardingIdentification {
     fn run(&self, module: &mut Module, cx: &PassContext<'_>) -> Result {
         let calls = ClusterCall::all(module);
+        let names = cx.explains().then(|| Origins::new(module));
         let decisions: Vec<Decision> =
-            calls.iter().map(|&call| decide(call, module, cx)).collect::<Result<_>>()?;
+            calls.iter().map(|&call| decide(call, module, names.as_ref(), cx)).collect::<Result<_>>()?;
         calls.into_iter().zip(decisions).for_each(|(call, decision)| record(module, call, decision));
         Ok(())
     }
 }
 
-fn decide(call: ClusterCall, module: &Module, cx: &PassContext<'_>) -> Result<Decision> {
+/// `names` is given if remarks are wanted.
+fn decide(
+    call: ClusterCall,
+    module: &Module,
+    names: Option<&Origins<'_>>,
+    cx: &PassContext<'_>,
+) -> Result<Decision> {
     let (ir, callee) = (&module[call.caller], &module[call.callee]);
     // A cluster has the settings of its metadata op, where no number means one core.
     let is_formed = call.op.has(ir, tf::REPLICATION_INFO);
@@ -89,8 +96,8 @@ fn decide(call: ClusterCall, module: &Module, cx: &PassContext<'_>) -> Result<De
     {
         decision = Decision { falls_back: true, ..complete(outside, call, module, false)? };
     }
-    if cx.explains() {
-        reasons::explain(call, &decision, &mut search, module, cx)?;
+    if let Some(names) = names {
+        reasons::explain(call, &decision, &mut search, module, names, cx)?;
     }
     Ok(decision)
 }

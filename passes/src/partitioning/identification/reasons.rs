@@ -38,10 +38,11 @@ pub(super) fn explain(
     decision: &Decision,
     search: &mut Search<'_>,
     module: &Module,
+    origins: &Origins<'_>,
     cx: &PassContext<'_>,
 ) -> Result {
     let ir = &module[call.caller];
-    let ports = ports(call, decision, search, module)?;
+    let ports = ports(call, decision, search, module, origins)?;
     let on_cluster = |reason: &str| Remark::new(*call.op, ir, reason);
     if decision.falls_back {
         let reason = "runs a program for each core, and ignores the shardings within it, because one of them \
@@ -78,8 +79,9 @@ fn ports<'a>(
     decision: &Decision,
     search: &mut Search<'_>,
     module: &'a Module,
+    origins: &Origins<'_>,
 ) -> Result<Vec<Port<'a>>> {
-    let (ir, callee, origins) = (&module[call.caller], &module[call.callee], Origins::new(module));
+    let (ir, callee) = (&module[call.caller], &module[call.callee]);
     let cause = |around: Option<Op>, found: Option<Str>, search: &Search<'_>| {
         let around = around.filter(|op| op.has(ir, tf::XLA_SHARDING)).map(|op| (op, ir, AROUND));
         let (id, op) = match search.decider.filter(|_| found.is_some() && !decision.falls_back) {
