@@ -104,6 +104,7 @@ pub(super) struct ReportSettings {
     pub(super) output: Option<PathBuf>,
     pub(super) pipeline: Pipeline,
     pub(super) allow_unregistered_dialects: bool,
+    pub(super) threaded: bool,
 }
 
 impl ReportSettings {
@@ -119,6 +120,7 @@ impl ReportSettings {
             output: path(&matches, OUTPUT),
             pipeline: sorted.pipeline,
             allow_unregistered_dialects: matches.get_flag(UNREGISTERED),
+            threaded: !matches.get_flag(ONE_THREAD),
         })
     }
 }
@@ -147,6 +149,7 @@ fn base_command(name: &str) -> Command {
             flag(PIPELINE, "Run passes given as `builtin.module(PASS, func.func(PASS{OPTIONS}))`")
                 .value_name("TEXT"),
             switch(UNREGISTERED, "Accept ops, types and attributes of unknown dialects"),
+            switch(ONE_THREAD, "Use one thread"),
         ],
     )
 }
@@ -190,7 +193,6 @@ pub fn opt_command(name: &str) -> Command {
             passes(AFTER, "Print it after these passes"),
             switch(AFTER_ALL, "Print it after every pass"),
             switch(TIMING, "Report the time that each pass took"),
-            switch(ONE_THREAD, "Use one thread"),
             switch(HELP, "List the passes, or describe those that are named").short('h'),
         ])
 }

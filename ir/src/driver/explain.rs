@@ -38,7 +38,9 @@ pub struct Row<'a> {
 impl<'a> Reason<'a> {
     /// Sorts remarks by their reasons, which come in order of first mention.
     pub fn group(remarks: impl IntoIterator<Item = &'a Remark>) -> Vec<Self> {
-        let mut reasons: IndexMap<&str, IndexMap<(u32, u32, &str, &str), Row<'a>>> = IndexMap::default();
+        // Copies of an op have its line, column, name and detail.
+        type Rows<'a> = IndexMap<(u32, u32, &'a str, &'a str), Row<'a>>;
+        let mut reasons: IndexMap<&str, Rows<'a>> = IndexMap::default();
         for remark in remarks {
             let key = (remark.loc.line, remark.loc.column, remark.op, remark.detail.as_str());
             reasons
@@ -48,7 +50,7 @@ impl<'a> Reason<'a> {
                 .or_insert(Row { remark, copies: 0 })
                 .copies += 1;
         }
-        let by_line = |(text, rows): (&'a str, IndexMap<_, Row<'a>>)| {
+        let by_line = |(text, rows): (&'a str, Rows<'a>)| {
             let mut rows: Vec<Row<'a>> = rows.into_values().collect();
             rows.sort_by_key(|row| row.remark.loc.line);
             Self { text, rows }

@@ -63,7 +63,7 @@ pub fn report(
             return ExitCode::from(if usage.use_stderr() { 2 } else { 0 });
         }
     };
-    let ran = on_large_stacks(true, || run(&registry, settings, reporter));
+    let ran = on_large_stacks(settings.threaded, || run(&registry, settings, reporter));
     let succeeded = ran.map_err(no_thread).flatten().unwrap_or_else(|message| {
         let _ = writeln!(anstream::stderr(), "{}", render::unlocated_error(&message));
         false
