@@ -2,6 +2,7 @@
 
 use std::ops::Deref;
 
+use crate::dialects::func;
 use crate::{Attr, Body, Dense, NewOp, Op, Type, Value};
 
 /// The body that generated rules work on.
@@ -59,8 +60,24 @@ impl<'a> Rewrite<'a> {
         let used = self.created.iter().flat_map(|op| op.operands(ir)).chain(&values).copied().collect();
         let inner = computing_within(ir, root, used)?;
         ir.move_ops(inner, crate::Place::Before(self.created.first().copied().unwrap_or(root)));
-        ir.replace(root, &values);
+        self.keep_returned_types(&values);
+        self.ir.replace(root, &values);
         Some(())
+    }
+
+    /// A function's signature does not follow a replacement of another type, so what it returns is cast back.
+    fn keep_returned_types(&mut self, values: &[Value]) {
+        let (ir, root) = (&mut *self.ir, self.root);
+        for (at, &value) in values.iter().enumerate() {
+            let (old, is_return) = (root.result(ir, at), |ir: &Body, op: Op| op.is::<func::Return>(ir));
+            if value.ty(ir) != old.ty(ir)
+                && old.users(ir).any(|user| is_return(ir, user))
+                && let Some(cast) = root.def(ir).dialect_hooks().cast(ir, value, old.ty(ir))
+            {
+                let cast = ir.before(root).value(cast);
+                ir.replace_uses_if(old, cast, |ir, used| is_return(ir, used.op));
+            }
+        }
     }
 
     /// Erases the root, if nothing uses it.

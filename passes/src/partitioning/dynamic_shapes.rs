@@ -16,10 +16,9 @@ impl ModulePass for AnnotateDynamicShapeInputs {
         }
         let calls: Vec<(ClusterCall, Vec<usize>)> =
             ClusterCall::all(module).into_iter().map(|call| (call, annotated(call, module))).collect();
-        calls
-            .iter()
-            .filter(|(_, dynamic)| !dynamic.is_empty())
-            .try_for_each(|(call, _)| call.check_signature(module))?;
+        calls.iter().filter(|(_, dynamic)| !dynamic.is_empty()).try_for_each(|&(call, _)| {
+            call.check_signature(module).and_then(|()| check_one_block(call, module))
+        })?;
         for (call, dynamic) in calls {
             let positions: Vec<Attr> = dynamic.iter().map(|&at| Attr::of(at as i32)).collect();
             module[call.caller].set(call.op, tf::DYNAMIC_ARG_INDEX, positions);
@@ -36,6 +35,17 @@ impl ModulePass for AnnotateDynamicShapeInputs {
         }
         Ok(())
     }
+}
+
+/// The function's results take the types of what its one block returns.
+fn check_one_block(call: ClusterCall, module: &Module) -> Result {
+    let callee = &module[call.callee];
+    if callee.root().regions(callee)[0].blocks(callee).len() == 1 {
+        return Ok(());
+    }
+    let error =
+        call.op.error(&module[call.caller], format_args!("runs {}, which has several blocks", callee.name()));
+    Err(error.with_help("write its branches with `tf.IfRegion` or `tf.WhileRegion`"))
 }
 
 /// The positions of the operands that an annotation gives, directly or as a launch's result.
