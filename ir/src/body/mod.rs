@@ -190,6 +190,8 @@ impl Body {
         self.uses.reserve(2 * ops);
         self.blocks.reserve(ops / 2);
         self.regions.reserve(ops / 2);
+        self.block_lists.reserve(ops / 2);
+        self.region_lists.reserve(ops / 2);
     }
 
     /// Ops that are made one after another often share a location, and then its entry too.

@@ -7,7 +7,7 @@ use opsmith::limits::MAX_NESTING;
 use opsmith::testing::transcript;
 use opsmith_passes::LIBRARIES;
 
-const PIPELINES: [&str; 4] = [
+pub(crate) const PIPELINES: [&str; 4] = [
     "-tf-replicated-clustering-bridge-v2 -tfrt-lower-cluster-to-runtime-ops-tpu -tf-dialect-to-executor-v2",
     "-tf-non-replicated-clustering-bridge-v2 -tfrt-lower-cluster-to-runtime-ops-non-tpu",
     "-tfrt-lower-cluster-to-runtime-ops-tpu",

@@ -12,7 +12,10 @@ use proptest::sample::{Index, select};
 use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
 
-const MUTANTS_PER_CASE: usize = 12;
+use crate::limits::PIPELINES;
+
+/// How many mutants go through a case's own passes. One more goes through each pipeline.
+const MUTANTS_PER_CASE: usize = 10;
 const LARGEST_CASE: usize = 6000;
 
 #[derive(Clone, Copy, Debug)]
@@ -29,6 +32,7 @@ const SLIPS: &[Slip] = &[
     Slip::Once(" = 1", " = 0"),
     Slip::Once(" = 2", " = 3"),
     Slip::Once(" = 0", " = -1"),
+    Slip::Once(" = 2", " = 2000000000"),
     Slip::Once(" = [", " = [], was = ["),
     Slip::Once(" = \"", " = \"\", was = \""),
     Slip::Once(" = \"", "_misspelt = \""),
@@ -39,6 +43,7 @@ const SLIPS: &[Slip] = &[
     Slip::Everywhere("tensor<i32>", "i32"),
     Slip::Everywhere("<4x", "<?x"),
     Slip::Everywhere("<4x", "<0x"),
+    Slip::Everywhere("<4x", "<4000000000000x"),
 ];
 
 impl Slip {
@@ -74,9 +79,16 @@ fn no_slip_in_a_case_panics() {
         let Some(flags) = flags.filter(|_| text.len() <= LARGEST_CASE) else { continue };
         let mut runner = TestRunner::deterministic();
         let drawn = std::iter::repeat_with(|| slips.new_tree(&mut runner).unwrap().current()).take(100);
-        for mutant in drawn.filter_map(|(slip, place)| slip.apply(&text, place)).take(MUTANTS_PER_CASE) {
-            let run = || transcript(&registry, &format!("-{flags}"), "mutant.mlir", mutant.as_bytes());
-            assert!(catch_unwind(AssertUnwindSafe(run)).is_ok(), "from {}:\n{mutant}", path.display());
+        let mutants = drawn.filter_map(|(slip, place)| slip.apply(&text, place));
+        let own = std::iter::repeat_n(format!("-{flags}"), MUTANTS_PER_CASE);
+        let pipelines = PIPELINES.map(|pipeline| format!("{pipeline} --split-input-file"));
+        for (mutant, flags) in mutants.zip(own.chain(pipelines)) {
+            let run = || transcript(&registry, &flags, "mutant.mlir", mutant.as_bytes());
+            assert!(
+                catch_unwind(AssertUnwindSafe(run)).is_ok(),
+                "{flags} from {}:\n{mutant}",
+                path.display()
+            );
             count += 1;
         }
     }

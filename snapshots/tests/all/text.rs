@@ -130,6 +130,17 @@ fn an_error_is_on_the_line_of_the_mistake() {
 }
 
 #[test]
+fn an_empty_list_of_operands_leaves_the_next_line_alone() {
+    let source = "func.func @f() { tf_executor.graph {
+        %a = tf_executor.ControlTrigger {}
+        %b = tf_executor.ControlTrigger
+            %a
+        tf_executor.fetch %b : !tf_executor.control } return }";
+    let custom = reprint(source, &CUSTOM);
+    assert!(custom.contains("ControlTrigger %0") && reprint(&custom, &CUSTOM) == custom, "{custom}");
+}
+
+#[test]
 fn a_location_alias_may_use_another() {
     let module =
         read("#at = loc(\"net.py\":12:4)\n#named = loc(\"Tanh\"(#at))\nmodule {} loc(#named)").unwrap();

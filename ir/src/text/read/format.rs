@@ -216,7 +216,7 @@ impl Parser<'_> {
     fn starts(&mut self, item: &FormatItem) -> bool {
         match item {
             FormatItem::Literal(token) => self.at(token),
-            FormatItem::Operand(_) | FormatItem::Operands => self.at("%"),
+            FormatItem::Operand(_) | FormatItem::Operands => self.at_operand(),
             FormatItem::Region(_) | FormatItem::Attrs => self.at("{"),
             FormatItem::Successor(_) => self.at("^"),
             FormatItem::KeywordAttrs => self.at("attributes"),

@@ -5,6 +5,7 @@ use cranelift_entity::EntityRef;
 use super::scope::{Defined, Group, Spelling};
 use super::types::decimal;
 use super::{Parser, shown};
+use crate::text::continues_identifier;
 use crate::{Block, Diagnostic, HashMap, Loc, Result, Type, Value};
 
 /// A use of a value, such as `%x` or `%x#1`. [`Parser::resolve`] finds the value once its type is known.
@@ -50,12 +51,22 @@ impl<'a> Parser<'a> {
     pub fn operands(&mut self) -> Result<Vec<ValueName>> {
         let mut names = Vec::new();
         let mut end = self.cursor;
-        while (names.is_empty() || self.eat(",")) && self.peek() == b'%' {
+        while (names.is_empty() || self.eat(",")) && self.at_operand() {
             names.push(self.operand()?);
             end = self.cursor;
         }
         self.cursor = end;
         Ok(names)
+    }
+
+    /// Whether a use comes next, and not the names of the results of an op on the next line.
+    pub(super) fn at_operand(&mut self) -> bool {
+        if self.peek() != b'%' {
+            return false;
+        }
+        let is_in_names = |byte: &&u8| continues_identifier(**byte) || b"%-,: ".contains(byte);
+        self.line_break.1 != self.cursor.offset
+            || self.rest().iter().find(|byte| !is_in_names(byte)) != Some(&b'=')
     }
 
     #[inline]
