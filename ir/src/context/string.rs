@@ -31,6 +31,10 @@ impl Str {
         let bytes: &'static [u8] = Box::leak(bytes.into());
         let text =
             str::from_utf8(bytes).unwrap_or_else(|_| String::from_utf8_lossy(bytes).into_owned().leak());
+        Self::keep(bytes, text)
+    }
+
+    fn keep(bytes: &'static [u8], text: &'static str) -> Self {
         *STRINGS.entry(bytes).or_insert_with(|| Self(Box::leak(Box::new(Content { bytes, text }))))
     }
 
@@ -67,7 +71,12 @@ impl From<&str> for Str {
 
 impl From<String> for Str {
     fn from(text: String) -> Self {
-        Self::new(text)
+        let known = STRINGS.get(text.as_bytes()).map(|known| *known);
+        known.unwrap_or_else(|| {
+            // It may be the text of a whole module, which is not worth a copy.
+            let text: &'static str = Box::leak(text.into_boxed_str());
+            Self::keep(text.as_bytes(), text)
+        })
     }
 }
 

@@ -174,8 +174,17 @@ fn a_long_block_and_long_strings_print_as_they_were_read() {
         let text = "plain text ".repeat(n % 9) + &"\\22\\\\\\0A\\FFx".repeat(n % 23);
         writeln!(source, "    %{n} = \"tf.A\"(%arg0) {{text = \"{text}\"}} : (i32) -> i32").unwrap();
     }
+    let (text, digits) = ("a\\0A".repeat(100_000), "01FE".repeat(50_000));
+    for _ in 0..2 {
+        let attrs = format!("a = dense<\"0x{digits}\"> : tensor<100000xi8>, b = [\"{text}\"]");
+        writeln!(source, "    \"tf.A\"() {{{attrs}}} : () -> ()").unwrap();
+    }
     source += "    return\n  }\n}\n";
     assert!(opt("", &source) == source);
+    // On one thread, the long strings are written piece by piece.
+    let mut streamed = Vec::new();
+    on_large_stacks(false, || text::write(&read(&source).unwrap(), &CUSTOM, &mut streamed)).unwrap().unwrap();
+    assert!(streamed == source.as_bytes());
 }
 
 #[test]

@@ -130,7 +130,7 @@ impl<'a> Printer<'a> {
         if let Some(known) = self.known.dictionaries.get(attrs) {
             return self.recall(known.clone());
         }
-        let start = self.out.len();
+        let start = self.position();
         self.attr_dict(attrs, &[]);
         if let Some(text) = self.remember(start) {
             self.known.dictionaries.insert(attrs, text);

@@ -91,6 +91,8 @@ pub struct Printer<'a> {
     outcome: io::Result<()>,
     /// How many bytes have gone to the sink.
     drained: usize,
+    /// Whether text may go to the sink within a line, since nothing will look back at it.
+    is_settled: bool,
     indent: usize,
     ir: &'a Body,
     names: &'a Names,
@@ -129,6 +131,7 @@ impl<'a> Printer<'a> {
             sink: None,
             outcome: Ok(()),
             drained: 0,
+            is_settled: false,
             indent: 0,
             ir: &NO_BODY,
             names: &NO_NAMES,
@@ -222,9 +225,21 @@ impl<'a> Printer<'a> {
         self.drained += text.len();
     }
 
-    /// Keeps what was written since `start` to be copied later, if it is short.
+    /// Runs `write` with [`Printer::is_settled`] as given.
+    fn settled(&mut self, is_settled: bool, write: impl FnOnce(&mut Self)) {
+        let outer = std::mem::replace(&mut self.is_settled, is_settled);
+        write(self);
+        self.is_settled = outer;
+    }
+
+    /// How many bytes have been written.
+    fn position(&self) -> usize {
+        self.drained + self.out.len()
+    }
+
+    /// Keeps what was written since the position `start` to be copied later, if it is short.
     fn remember(&mut self, start: usize) -> Option<Range<usize>> {
-        let (fresh, at) = (&self.out[start..], self.known.text.len());
+        let (fresh, at) = (&self.out[start.checked_sub(self.drained)?..], self.known.text.len());
         (fresh.len() <= LONGEST_KNOWN).then(|| {
             self.known.text.extend_from_slice(fresh);
             at..self.known.text.len()

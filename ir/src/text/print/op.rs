@@ -42,7 +42,7 @@ impl<'a> Printer<'a> {
     }
 
     /// Discards the custom form that is being written, because it cannot say all of the op.
-    /// A hook must decide this before it writes a region, and then return.
+    /// A hook must decide this before it writes a region or an op, and then return.
     pub fn use_generic_form(&mut self) {
         self.needs_generic_form = true;
     }
@@ -52,7 +52,7 @@ impl<'a> Printer<'a> {
         if matches!(def.syntax, Syntax::Generic) || !fits_declaration(op, self.ir) {
             return false;
         }
-        let start = self.drained + self.out.len();
+        let start = self.position();
         self.op_name(def);
         match def.syntax {
             Syntax::Hook(_, print) => print(op, self),
@@ -108,12 +108,12 @@ impl<'a> Printer<'a> {
             regions(self);
             return self.recall(others);
         }
-        let start = self.out.len();
-        self.properties(def, attrs);
+        let start = self.position();
+        self.settled(true, |printer| printer.properties(def, attrs));
         let properties = self.remember(start);
         regions(self);
-        let start = self.out.len();
-        self.other_attrs(def, attrs);
+        let start = self.position();
+        self.settled(true, |printer| printer.other_attrs(def, attrs));
         if let Some(texts) = properties.zip(self.remember(start)) {
             self.known.properties.insert((def, attrs), texts.into());
         }

@@ -1,6 +1,6 @@
 //! Strings in quotes. One may hold a whole module or a large constant.
 
-use super::Printer;
+use super::{CHUNK, Printer};
 
 /// How many bytes are spelt at a time.
 const RUN: usize = 32;
@@ -34,9 +34,32 @@ const fn hex_pair(byte: u8) -> [u8; 2] {
 impl Printer<'_> {
     /// Writes bytes as a string in quotes.
     pub fn string(&mut self, bytes: &[u8]) {
-        // Room for a module's text, in which one byte of ten or so is escaped.
-        self.out.reserve(bytes.len() + bytes.len() / 4 + 4 * RUN);
+        self.in_quotes("\"", bytes, Self::text);
+    }
+
+    /// Writes bytes as `"0x..."`.
+    pub fn hex_string(&mut self, bytes: &[u8]) {
+        self.in_quotes("\"0x", bytes, Self::hex_digits);
+    }
+
+    /// Where it can, a long string goes to the sink piece by piece.
+    #[inline(always)]
+    fn in_quotes(&mut self, open: &str, bytes: &[u8], spell: impl Fn(&mut Self, &[u8])) {
+        self.write(open);
+        if bytes.len() > CHUNK && self.is_settled && self.sink.is_some() {
+            for piece in bytes.chunks(CHUNK) {
+                spell(self, piece);
+                self.drain();
+            }
+        } else {
+            spell(self, bytes);
+        }
         self.write("\"");
+    }
+
+    fn text(&mut self, bytes: &[u8]) {
+        // Room for a module's text, in which one byte of ten or so is escaped.
+        self.out.reserve(bytes.len() + bytes.len() / 4);
         let (runs, rest) = bytes.as_chunks::<RUN>();
         for run in runs {
             // Without a branch for each byte, this is a few vector instructions.
@@ -47,7 +70,6 @@ impl Printer<'_> {
             }
         }
         self.escaped(rest);
-        self.write("\"");
     }
 
     #[inline(always)]
@@ -62,15 +84,13 @@ impl Printer<'_> {
         self.write_start(&text, length);
     }
 
-    /// Writes bytes as `"0x..."`.
-    pub fn hex_string(&mut self, bytes: &[u8]) {
-        self.write("\"0x");
+    fn hex_digits(&mut self, bytes: &[u8]) {
         let start = self.out.len();
-        self.out.reserve(2 * bytes.len() + super::LONGEST_KNOWN.min(bytes.len()));
+        // With room for what follows, a large buffer need not move again.
+        self.out.reserve(2 * bytes.len() + bytes.len() / 8);
         self.out.resize(start + 2 * bytes.len(), 0);
         for (pair, &byte) in self.out[start..].as_chunks_mut().0.iter_mut().zip(bytes) {
             *pair = hex_pair(byte);
         }
-        self.write("\"");
     }
 }

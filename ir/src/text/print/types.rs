@@ -43,7 +43,7 @@ impl Printer<'_> {
     }
 
     fn new_type(&mut self, ty: Type) {
-        let start = self.out.len();
+        let start = self.position();
         match ty.kind() {
             TypeKind::Integer { width, signedness } => {
                 self.write(match signedness {
@@ -91,7 +91,7 @@ impl Printer<'_> {
         let dot = self.out.len() + name.find('.').unwrap_or(0);
         self.write(name);
         let start = self.out.len();
-        params(self);
+        self.settled(false, params);
         if !matches!(self.out[start..], [] | [b'<', .., b'>']) {
             self.out[dot] = b'<';
             self.write(">");

@@ -128,14 +128,12 @@ impl Parser<'_> {
         let offset = self.offset();
         let text = self.string_bytes()?;
         let pairs = text.strip_prefix(b"0x").map(<[u8]>::as_chunks::<2>).filter(|(_, odd)| odd.is_empty());
-        let mut seen = 0;
-        let mut byte = |pair: &[u8; 2]| {
-            let [high, low] = pair.map(hex_value);
-            seen |= high | low;
-            high << 4 | low
+        let are_digits = |pairs: &&[[u8; 2]]| {
+            pairs.as_flattened().iter().fold(0, |all, &digit| all | hex_value(digit)) < 16
         };
-        let bytes = pairs.map(|(pairs, _)| pairs.iter().map(&mut byte).collect());
-        bytes.filter(|_| seen < 16).ok_or_else(|| {
+        let byte = |&[high, low]: &[u8; 2]| hex_value(high) << 4 | hex_value(low);
+        let pairs = pairs.map(|(pairs, _)| pairs).filter(are_digits);
+        pairs.map(|pairs| pairs.iter().map(byte).collect()).ok_or_else(|| {
             self.error_at(offset, "expected `0x` and then two hexadecimal digits for each byte")
         })
     }
