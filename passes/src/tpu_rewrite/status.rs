@@ -1,5 +1,6 @@
 //! The `tf.TPUCompilationResult` ops, which stand for the status of a compilation to come.
 
+use opsmith::limits::MAX_COPIED_OPS;
 use opsmith::{Body, Builder, FuncId, HashMap, Loc, Module, Op, Result, Str, Value};
 use opsmith_generated::tf::{self, TPU_COMPILATION_STATUS, TPUCompilationResult};
 
@@ -22,6 +23,7 @@ impl Statuses {
         let mut clusters: HashMap<(FuncId, Str), Vec<&Plan>> = HashMap::default();
         plans.iter().for_each(|plan| clusters.entry((plan.call.caller, plan.name)).or_default().push(plan));
         let mut statuses = Self { all: module.all(), ..Self::default() };
+        statuses.check_growth(module, plans)?;
         for &(id, status) in &statuses.all {
             let ir = &module[id];
             let name = status.get(ir, TPU_COMPILATION_STATUS).ok_or_else(|| {
@@ -44,6 +46,27 @@ impl Statuses {
             statuses.by_cluster.entry((id, *cluster)).or_default().push(status);
         }
         Ok(statuses)
+    }
+
+    /// Every cluster gets an identity for every placeholder of its name, so their numbers multiply.
+    fn check_growth(&self, module: &Module, plans: &[Plan]) -> Result {
+        let mut clusters = HashMap::<Str, usize>::default();
+        plans.iter().for_each(|plan| *clusters.entry(plan.name).or_default() += 1);
+        let mut identities = 0;
+        for &(id, status) in &self.all {
+            let Some(name) = status.get(&module[id], TPU_COMPILATION_STATUS) else { continue };
+            let sharing = clusters.get(&name).copied().unwrap_or(0);
+            identities += sharing;
+            if identities > MAX_COPIED_OPS {
+                let message = format_args!(
+                    "is copied for each of the {sharing} clusters called {name:?}, which takes the copies past the limit of {MAX_COPIED_OPS}"
+                );
+                return Err(status
+                    .error(&module[id], message)
+                    .with_help("give each computation a name of its own"));
+            }
+        }
+        Ok(())
     }
 
     /// Gives the placeholders' users the real status, and returns it by way of an identity for each
