@@ -1,11 +1,16 @@
 //! How many ops of each kind a body holds, so that looking for an absent kind costs no walk.
 
+use smallvec::SmallVec;
+
 use super::{Body, Op, OpView};
 use crate::HashMap;
 use crate::def::{ListSizes, OpDef};
 use crate::dialects::builtin::{
     COMMUTATIVE, CONSTANT_LIKE, ISOLATED_FROM_ABOVE, PURE, RECURSIVE_EFFECTS, TERMINATOR,
 };
+
+/// Up to this many definitions, comparing with each costs less than asking about an op.
+const FEW_KINDS: usize = 8;
 
 /// What is asked of nearly every op in every sweep, worked out once for its definition.
 #[derive(Clone, Copy)]
@@ -97,9 +102,15 @@ impl Body {
     ///
     /// The walk stops at the last of them, so it costs nothing if there is none.
     pub fn walk_kinds(&self, select: impl Fn(&'static OpDef) -> bool) -> impl Iterator<Item = Op> {
-        let present = self.census.kinds.iter().filter(|(def, (count, _))| *count > 0 && select(def));
-        let count: usize = present.map(|(_, (count, _))| *count as usize).sum();
-        self.walk().filter(move |op| select(op.def(self))).take(count)
+        let (mut kinds, mut total) = (SmallVec::<[&OpDef; FEW_KINDS]>::new(), 0);
+        for (&def, &(count, _)) in &self.census.kinds {
+            if count > 0 && select(def) {
+                kinds.push(def);
+                total += count as usize;
+            }
+        }
+        let is_wanted = move |def| if kinds.len() <= FEW_KINDS { kinds.contains(&def) } else { select(def) };
+        self.walk().filter(move |op| is_wanted(op.def(self))).take(total)
     }
 
     /// Whether there is a `T` below the root.

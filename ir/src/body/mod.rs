@@ -179,8 +179,6 @@ impl Body {
 
     /// Makes room for about `ops` more ops, so that a large arena is not copied as it grows.
     pub(crate) fn reserve(&mut self, ops: usize) {
-        // Passes add ops too, and room that is never touched costs no memory.
-        let ops = if ops < 1 << 10 { ops } else { ops + ops.min(1 << 18) };
         self.ops.reserve(ops);
         self.values.reserve(ops);
         self.defined.reserve(ops);

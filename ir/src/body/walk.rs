@@ -79,8 +79,9 @@ impl Op {
     }
 
     /// The outer values that the op's regions use, in order of first use.
+    #[inline]
     pub fn captures(self, ir: &Body) -> Vec<Value> {
-        captures(ir, self.regions(ir))
+        if self.regions(ir).is_empty() { Vec::new() } else { captures(ir, self.regions(ir)) }
     }
 
     /// The op's operands, then its captures: all that must be defined before it.
@@ -122,9 +123,6 @@ impl Body {
 
 /// MLIR visits an op's operands after the ops inside it, and the order shows in outlined functions.
 fn captures(ir: &Body, regions: &[Region]) -> Vec<Value> {
-    if regions.is_empty() {
-        return Vec::new();
-    }
     let blocks = || regions.iter().flat_map(|region| region.blocks(ir)).copied();
     let (mut inside, mut ops): (IdSet<Block>, Vec<Op>) = (blocks().collect(), Vec::new());
     for op in blocks().flat_map(|block| block.ops(ir)) {

@@ -34,6 +34,7 @@ impl Attrs {
     }
 
     /// The attribute called `name`.
+    #[inline]
     pub fn named(&self, name: &str) -> Option<Attr> {
         self.position(name).map(|at| self.0[at].1)
     }
@@ -74,10 +75,12 @@ impl Attrs {
     }
 
     /// Whether there are none.
+    #[inline]
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
+    #[inline]
     fn position(&self, name: &str) -> Option<usize> {
         if self.0.len() <= SHORT {
             return self.0.iter().position(|entry| entry.0 == name);

@@ -1,4 +1,4 @@
-use super::Slot;
+use super::{Slot, ValueDef};
 use crate::body::Fact;
 use crate::dialects::builtin::{PURE, RECURSIVE_EFFECTS};
 use crate::{Body, Op, Value};
@@ -48,15 +48,16 @@ impl Op {
         };
         let mut effects: Vec<Effect> = def.effects.iter().map(on(None)).collect();
         let mut known = !effects.is_empty() || def.has_trait(&PURE) || def.has_trait(&RECURSIVE_EFFECTS);
-        let operands = def.operands.iter().zip((0..).map(Slot::Operand));
-        for (value, slot) in operands.chain(def.results.iter().zip((0..).map(Slot::Result))) {
+        let mut add = |value: &ValueDef, slot: Slot| {
             if !value.effects.is_empty() {
                 known = true;
-                effects.extend(
-                    self.slot(ir, slot).iter().flat_map(|&handle| value.effects.iter().map(on(Some(handle)))),
-                );
+                for &handle in self.slot(ir, slot) {
+                    value.effects.iter().map(on(Some(handle))).for_each(|effect| effects.push(effect));
+                }
             }
-        }
+        };
+        def.operands.iter().enumerate().for_each(|(index, value)| add(value, Slot::Operand(index)));
+        def.results.iter().enumerate().for_each(|(index, value)| add(value, Slot::Result(index)));
         for hook in def.behaviors().filter_map(|behavior| behavior.effects) {
             known = true;
             effects.extend(hook(self, ir)?);

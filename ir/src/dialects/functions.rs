@@ -74,7 +74,14 @@ pub fn constant(ir: &Body, x: Value) -> Option<Attr> {
 
 /// The integers in a constant tensor of at most 65,536 elements.
 pub fn ints(ir: &Body, x: Value) -> Option<Vec<i64>> {
-    Some(constant(ir, x)?.dense().filter(|dense| dense.len() <= MOST_INTS)?.ints()?.collect())
+    let dense = constant(ir, x)?.dense()?;
+    let (count, bytes) = (Some(dense.len()).filter(|&count| count <= MOST_INTS)?, dense.bytes());
+    let element = dense.ty().element();
+    // Shapes and axes are read in rule after rule, and are nearly always stored like this.
+    if element.int_width() == Some(32) && !element.is_unsigned() && bytes.len() == 4 * count {
+        return Some(bytes.as_chunks().0.iter().map(|&item| i32::from_le_bytes(item).into()).collect());
+    }
+    Some(dense.ints()?.collect())
 }
 
 /// The integer in a constant tensor of one element.

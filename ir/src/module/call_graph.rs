@@ -1,6 +1,9 @@
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Analysis, FuncId, Module, Op};
+use crate::{Analysis, Body, FuncId, Module, Op};
+
+const FUNCTIONS_PER_TASK: usize = 256;
 
 /// One mention of a function in an attribute of an op: a call, a loop's body, a reducer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,8 +30,13 @@ impl Analysis<Module> for CallGraph {
             outgoing: FxHashMap::default(),
             incoming: FxHashMap::default(),
         };
-        for (caller, ir) in module.functions() {
-            for &(op, symbol) in &ir.analysis::<NamedSymbols>().0 {
+        let functions: Vec<(FuncId, &Body)> = module.functions().collect();
+        let named = functions
+            .par_iter()
+            .with_min_len(FUNCTIONS_PER_TASK)
+            .map(|&(id, ir)| (id, ir.analysis::<NamedSymbols>()));
+        for (caller, named) in named.collect::<Vec<_>>() {
+            for &(op, symbol) in &named.0 {
                 if let Some(callee) = module.lookup(symbol) {
                     let reference = Reference { caller, op, callee };
                     graph.outgoing.entry(caller).or_default().push(reference);
@@ -43,8 +51,8 @@ impl Analysis<Module> for CallGraph {
 /// The symbols that one function names, kept apart so that only changed functions are read again.
 struct NamedSymbols(Vec<(Op, crate::Symbol)>);
 
-impl Analysis<crate::Body> for NamedSymbols {
-    fn compute(ir: &crate::Body) -> Self {
+impl Analysis<Body> for NamedSymbols {
+    fn compute(ir: &Body) -> Self {
         let mut named = Vec::new();
         for op in ir.root().walk(ir) {
             op.attrs(ir)

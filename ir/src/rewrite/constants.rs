@@ -1,17 +1,19 @@
 //! Gathering constants at the top of their function, one of each value.
 
-use crate::body::Fact;
-use crate::dialects::builtin::{ISOLATED_FROM_ABOVE, KEEPS_CONSTANTS};
+use crate::dialects::builtin::{CONSTANT_LIKE, ISOLATED_FROM_ABOVE, KEEPS_CONSTANTS};
 use crate::{Block, Body, HashMap, Op, Place};
 
 /// Hoists and merges the constants. As in MLIR, of two with one value and type the first stays,
 /// whatever their other attributes.
 pub(super) fn gather(ir: &mut Body) {
-    let constants: Vec<Op> = ir.walk().filter(|op| op.fact(ir, Fact::Constant)).collect();
+    let constants: Vec<Op> = ir.walk_kinds(|def| def.has_trait(&CONSTANT_LIKE)).collect();
     let (mut known, mut last_gathered) = (HashMap::default(), HashMap::<Block, Op>::default());
+    let mut last_home: Option<(Block, Block)> = None;
     for op in constants {
         let (Some(value), &[result]) = (op.attrs(ir).named("value"), op.results(ir)) else { continue };
-        let home = home_of(op, ir);
+        let block = op.block(ir);
+        let home = last_home.filter(|last| last.0 == block).map_or_else(|| home_of(op, ir), |last| last.1);
+        last_home = Some((block, home));
         let first = *known.entry((home, op.def(ir), value, result.ty(ir))).or_insert(op);
         if first != op {
             ir.replace_with_op(op, first);

@@ -15,8 +15,10 @@ impl ModulePass for CleanupClusterAttributes {
             } else {
                 ir.all::<Cluster>().into_iter().map(Op::from).collect()
             };
-            let ops =
-                holders.iter().flat_map(|holder| holder.descendants(ir)).filter(|op| !op.is::<Cluster>(ir));
+            let ops = holders
+                .iter()
+                .flat_map(|holder| holder.descendants(ir))
+                .filter(|op| !op.attrs(ir).is_empty() && !op.is::<Cluster>(ir));
             ops.collect::<Vec<Op>>().into_iter().for_each(|op| clean(ir, op));
         });
         Ok(())

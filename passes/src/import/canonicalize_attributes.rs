@@ -9,8 +9,9 @@ use crate::support::{DEVICE_TYPES, TPU, device_type};
 impl FunctionPass for CanonicalizeCompileAndReplicateAttributes {
     fn run(&self, ir: &mut Body, _: &PassContext<'_>) -> Result {
         let tpu = Attr::string(TPU);
+        let marks = [TPU_REPLICATE.name(), XLA_MUST_COMPILE.name()].map(Str::new);
         let marked =
-            ir.root().walk(ir).filter(|op| op.has(ir, TPU_REPLICATE) || op.has(ir, XLA_MUST_COMPILE));
+            ir.root().walk(ir).filter(|op| op.attrs(ir).iter().any(|(name, _)| marks.contains(&name)));
         let targets: Vec<(Op, Option<Attr>)> =
             marked.map(|op| Ok((op, target(op, tpu, ir)?))).collect::<Result<_>>()?;
         let (computation_key, target_key) =

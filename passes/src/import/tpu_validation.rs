@@ -1,12 +1,16 @@
+use std::cell::RefCell;
+
 use opsmith::dialects::builtin::TERMINATOR;
-use opsmith::{Body, HashMap, Module, ModulePass, Op, PassContext, Result, Str, Value};
+use opsmith::{Body, Diagnostic, HashMap, Module, ModulePass, Op, PassContext, Result, Str, Value};
 use opsmith_generated::tf::{self, TPUReplicateMetadata, TPUReplicatedInput, TPUReplicatedOutput};
 use opsmith_generated::tf_executor::{Graph, Island};
+use rayon::prelude::*;
 
 use super::TpuValidateInputs;
 use crate::partitioning::sharding::Sharding;
 use crate::support::{TPU, is_replicated_core, is_string};
 
+const OPS_PER_TASK: usize = 1024;
 /// How a serialized sharding starts if it puts the whole value on one core.
 const MAXIMAL_TAG: &[u8] = b"\x08\x01";
 
@@ -30,12 +34,21 @@ impl ModulePass for TpuValidateInputs {
             };
             computations.extend(computation_name(*metadata, ir).map(|name| (name, computation)));
         }
+        // Most of a graph is islands and terminators, which only a marker could make wrong.
+        let is_bare = |op: Op, ir: &Body| {
+            op.attrs(ir).is_empty() && (op.is::<Island>(ir) || op.has_trait(ir, &TERMINATOR))
+        };
         for (_, ir) in module.functions() {
-            let checker = Checker { ir, computations: &computations, cx };
-            // Most of a graph is islands and terminators, which only a marker could make wrong.
-            let is_bare =
-                |op: Op| op.attrs(ir).is_empty() && (op.is::<Island>(ir) || op.has_trait(ir, &TERMINATOR));
-            ir.walk().filter(|&op| !is_bare(op)).try_for_each(|op| checker.check(op))?;
+            let ops: Vec<Op> = ir.walk().filter(|&op| !is_bare(op, ir)).collect();
+            let check = |ops: &[Op]| {
+                let checker = Checker { ir, computations: &computations, warnings: RefCell::default() };
+                let outcome = ops.iter().try_for_each(|&op| checker.check(op));
+                (checker.warnings.take(), outcome)
+            };
+            for (warnings, outcome) in ops.par_chunks(OPS_PER_TASK).map(check).collect::<Vec<_>>() {
+                warnings.into_iter().for_each(|warning| cx.report(warning));
+                outcome?;
+            }
             warn_of_old_control_flow(ir, cx);
         }
         Ok(())
@@ -79,10 +92,15 @@ impl Boundary {
 struct Checker<'a> {
     ir: &'a Body,
     computations: &'a HashMap<Str, Computation>,
-    cx: &'a PassContext<'a>,
+    /// Kept until their turn, as runs of ops are checked in parallel.
+    warnings: RefCell<Vec<Diagnostic>>,
 }
 
 impl Checker<'_> {
+    fn warn(&self, warning: Diagnostic) {
+        self.warnings.borrow_mut().push(warning);
+    }
+
     fn check(&self, op: Op) -> Result {
         let ir = self.ir;
         let name = computation_name(op, ir);
@@ -96,7 +114,7 @@ impl Checker<'_> {
         if op.is::<tf::InfeedDequeueTuple>(ir)
             && op.get(ir, tf::DEVICE).is_some_and(|it| is_replicated_core(&it))
         {
-            self.cx.report(op.warning(ir, "is placed on a logical core, which the bridge may not honour"));
+            self.warn(op.warning(ir, "is placed on a logical core, which the bridge may not honour"));
         }
         if self.is_ordinary(op) || Boundary::of(op, ir).is_some() {
             for maker in op.operands(ir).iter().filter_map(|&value| maker(value, ir)) {
@@ -157,7 +175,7 @@ impl Checker<'_> {
                 let message = format_args!(
                     "runs on the host, but directly uses a value of the TPU computation {from:?}"
                 );
-                self.cx.report(user.warning(ir, message).with_note(maker.loc(ir), "the value is made here"));
+                self.warn(user.warning(ir, message).with_note(maker.loc(ir), "the value is made here"));
                 Ok(())
             }
             _ => Ok(()),
@@ -222,7 +240,7 @@ impl Checker<'_> {
         let message = "must run on the TPU, but works on strings, which XLA does not have";
         // The front end puts an identity on every input, and later passes remove it.
         if op.is::<tf::Identity>(ir) {
-            self.cx.report(op.warning(ir, message));
+            self.warn(op.warning(ir, message));
             return Ok(());
         }
         Err(op

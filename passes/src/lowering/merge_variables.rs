@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use opsmith::{
-    Block, Body, FuncId, HashMap, HashSet, IndexSet, Module, ModulePass, Op, PassContext, Result, Str, Value,
+    Block, Body, FuncId, HashMap, HashSet, IdMap, IndexSet, Module, ModulePass, Op, PassContext, Result, Str,
+    Value,
 };
 use opsmith_generated::tf;
 use opsmith_generated::tf_device::{Launch, ParallelExecute, Replicate};
@@ -203,14 +204,39 @@ fn merge(ir: &mut Body, planned: Vec<(Vec<Variable>, Execution)>) {
 
 /// Where in each of some blocks each resource is touched, so that no question scans the ops.
 struct Timeline<'a> {
-    blocks: HashSet<Block>,
     aliases: &'a Aliases,
-    positions: HashMap<(Block, Resource, Mode), BTreeSet<u64>>,
+    blocks: HashMap<Block, Touches>,
+}
+
+/// The positions in one block at which each resource is read, and those at which it is written.
+#[derive(Default)]
+struct Touches {
+    handles: IdMap<Value, [BTreeSet<u64>; 2]>,
+    others: HashMap<Resource, [BTreeSet<u64>; 2]>,
+}
+
+impl Touches {
+    fn get(&self, resource: Resource, mode: Mode) -> Option<&BTreeSet<u64>> {
+        let both = match resource {
+            Resource::Handle(handle) => self.handles.get(handle),
+            _ => self.others.get(&resource),
+        };
+        Some(&both?[mode as usize])
+    }
+
+    fn get_mut(&mut self, resource: Resource, mode: Mode) -> &mut BTreeSet<u64> {
+        let both = match resource {
+            Resource::Handle(handle) => self.handles.slot(handle).get_or_insert_default(),
+            _ => self.others.entry(resource).or_default(),
+        };
+        &mut both[mode as usize]
+    }
 }
 
 impl<'a> Timeline<'a> {
-    fn of(blocks: HashSet<Block>, ir: &Body, aliases: &'a Aliases) -> Self {
-        let mut timeline = Self { blocks, aliases, positions: HashMap::default() };
+    fn of(blocks: Vec<Block>, ir: &Body, aliases: &'a Aliases) -> Self {
+        let blocks = blocks.into_iter().map(|block| (block, Touches::default())).collect();
+        let mut timeline = Self { aliases, blocks };
         for op in ir.walk() {
             // As in TensorFlow, nothing moves past an op that takes the handle, whatever it does with it.
             for &handle in op.operands(ir).iter().filter(|operand| is_handle(operand.ty(ir))) {
@@ -231,9 +257,9 @@ impl<'a> Timeline<'a> {
         ir: &Body,
         change: fn(&mut BTreeSet<u64>, u64) -> bool,
     ) {
-        let Some(block) = op.parent_block(ir).filter(|block| self.blocks.contains(block)) else { return };
+        let Some(touches) = op.parent_block(ir).and_then(|block| self.blocks.get_mut(&block)) else { return };
         for &resource in self.aliases.resources(handle) {
-            change(self.positions.entry((block, resource, mode)).or_default(), op.position(ir));
+            change(touches.get_mut(resource, mode), op.position(ir));
         }
     }
 
@@ -243,12 +269,10 @@ impl<'a> Timeline<'a> {
         let conflicts: &[Mode] =
             if mode == Mode::Write { &[Mode::Read, Mode::Write] } else { &[Mode::Write] };
         let resources = self.aliases.resources(handle).iter().chain([&Resource::Unknown]);
-        let keys = resources
-            .flat_map(|&resource| conflicts.iter().map(move |&mode| (first.block(ir), resource, mode)));
-        !self.aliases.is_unknown(handle)
-            && keys
-                .filter_map(|key| self.positions.get(&key))
-                .all(|all| all.range(between.clone()).next().is_none())
+        let touches = &self.blocks[&first.block(ir)];
+        let mut positions = resources
+            .flat_map(|&resource| conflicts.iter().filter_map(move |&mode| touches.get(resource, mode)));
+        !self.aliases.is_unknown(handle) && positions.all(|all| all.range(between.clone()).next().is_none())
     }
 
     /// Notes that `outer` now does the variable's read and update.

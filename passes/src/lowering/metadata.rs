@@ -28,14 +28,15 @@ pub(super) fn allow_sharding(metadata: &[u8], mut results: HashMap<usize, i64>) 
 
 /// Sets a field of a message, keeping the fields in order. Zero is the default, and is not written.
 fn with_int(message: &[u8], tag: u32, value: i64) -> Option<Vec<u8>> {
-    let (mut before, mut after) = (Vec::new(), Vec::new());
+    let (mut before, mut after) = (Vec::with_capacity(message.len() + 16), Vec::new());
     for (other, field) in fields(message)?.into_iter().filter(|(other, _)| *other != tag) {
         if other < tag { &mut before } else { &mut after }.extend_from_slice(field);
     }
     if value != 0 {
         encoding::int64::encode(tag, &value, &mut before);
     }
-    Some([before, after].concat())
+    before.extend(after);
+    Some(before)
 }
 
 /// The number and the whole encoding of each field of a message.

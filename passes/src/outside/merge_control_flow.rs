@@ -1,11 +1,13 @@
 //! A run of conditionals merges where the last of them stands, so the ops between them that depend on
 //! one move behind it. The run ends at a conditional that depends on such an op.
 
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::collections::binary_heap::PeekMut;
 
 use opsmith::{
-    Block, Body, FuncId, HashMap, HashSet, IndexMap, Module, ModulePass, Op, PassContext, Place, Result,
-    Value,
+    Block, Body, FuncId, HashMap, HashSet, IdMap, IdSet, IndexMap, Module, ModulePass, Op, PassContext,
+    Place, Result, Value,
 };
 use opsmith_generated::tf::{IfRegion, Yield};
 use opsmith_generated::tf_device::Cluster;
@@ -70,53 +72,64 @@ fn sharing_a_condition(ir: &Body) -> Vec<Vec<IfRegion>> {
 /// The order of effects, kept true through merges instead of being computed again.
 #[derive(Default)]
 struct Order {
-    successors: HashMap<Op, Vec<Op>>,
-    merged_into: HashMap<Op, Op>,
+    successors: IdMap<Op, Vec<Op>>,
+    merged_into: IdMap<Op, Op>,
 }
 
 impl Order {
     fn new(groups: &[Vec<IfRegion>], ir: &Body, effects: &FunctionEffects) -> Self {
         let (mut order, mut seen) = (Self::default(), HashSet::default());
         for block in groups.iter().map(|group| group[0].block(ir)).filter(|&block| seen.insert(block)) {
-            let edges = EffectOrder::of(block, ir, effects);
-            order.successors.extend(block.ops(ir).map(|op| (op, edges.successors(op).to_vec())));
+            for (earlier, later) in EffectOrder::of(block, ir, effects).edges() {
+                order.successors.slot(earlier).get_or_insert_default().push(later);
+            }
         }
         order
     }
 
     fn record_merge(&mut self, run: &[IfRegion], merged: Op) {
-        let successors = run.iter().filter_map(|op| self.successors.remove(&**op)).flatten().collect();
+        let successors = run.iter().filter_map(|op| self.successors.slot(**op).take()).flatten().collect();
         self.successors.insert(merged, successors);
-        self.merged_into.extend(run.iter().map(|op| (**op, merged)));
+        for op in run {
+            self.merged_into.insert(**op, merged);
+        }
     }
 
     /// The ops of its block that must come directly after an op.
     fn followers(&self, op: Op, ir: &Body) -> impl Iterator<Item = Op> {
-        let by_effect = self.successors.get(&op).into_iter().flatten();
-        let by_effect = by_effect.map(|later| *self.merged_into.get(later).unwrap_or(later));
+        let by_effect = self.successors.get(op).into_iter().flatten();
+        let by_effect = by_effect.map(|later| *self.merged_into.get(*later).unwrap_or(later));
         let by_value = op.users(ir).filter_map(move |user| user.ancestor_in(ir, op.block(ir)));
         by_value.chain(by_effect.filter(move |&later| later != op && !later.is_erased(ir)))
     }
 
     /// How many of the first `candidates` can merge, and the ops between them that must then come later.
     fn longest_run(&self, candidates: &[IfRegion], ir: &Body) -> (usize, Vec<Op>) {
-        let (mut pending, mut blocked) = (BTreeMap::<u64, Op>::new(), HashSet::default());
+        let (mut pending, mut reached, mut blocked) =
+            (BinaryHeap::<Reverse<(u64, Op)>>::new(), IdSet::default(), IdSet::default());
         let mut delayed = Vec::new();
-        let placed = |op: Op| (op.position(ir), op);
-        for (length, candidate) in candidates.iter().enumerate() {
-            let settled = delayed.len();
-            while let Some(next) = pending.first_entry().filter(|next| *next.key() < candidate.position(ir)) {
-                let op = next.remove();
+        for (length, &candidate) in candidates.iter().enumerate() {
+            let (settled, end) = (delayed.len(), candidate.position(ir));
+            while let Some(Reverse((_, op))) =
+                pending.peek_mut().filter(|next| next.0.0 <= end).map(PeekMut::pop)
+            {
+                if op == *candidate {
+                    break;
+                }
                 delayed.push(op);
-                blocked.extend(self.followers(op, ir));
-                pending.extend(self.followers(op, ir).map(placed));
+                self.followers(op, ir).for_each(|follower| {
+                    blocked.insert(follower);
+                    if reached.insert(follower) {
+                        pending.push(Reverse((follower.position(ir), follower)));
+                    }
+                });
             }
-            if blocked.contains(&**candidate) {
+            if blocked.contains(*candidate) {
                 delayed.truncate(settled);
                 return (length, delayed);
             }
-            pending.remove(&candidate.position(ir));
-            pending.extend(self.followers(**candidate, ir).map(placed));
+            let followers = self.followers(*candidate, ir).filter(|&follower| reached.insert(follower));
+            pending.extend(followers.map(|follower| Reverse((follower.position(ir), follower))));
         }
         (candidates.len(), delayed)
     }

@@ -4,7 +4,7 @@
 //! split adds a replicated output and input on each such edge. The order in which ops join a stage
 //! becomes the order of its arguments and results, and is the one that TensorFlow's output shows.
 
-use opsmith::{Body, HashMap, HashSet, IndexSet, Op, Result, Use, Value, ValueMap};
+use opsmith::{Body, HashSet, IdMap, IndexSet, Op, Result, Use, Value, ValueMap};
 use opsmith_generated::tf;
 
 use super::Stage;
@@ -16,7 +16,7 @@ pub(super) struct Split {
     /// The metadata and status ops, of which each stage on the TPU gets a copy.
     pub preamble: Vec<Op>,
     replicas: usize,
-    stages: HashMap<Op, Stage>,
+    stages: IdMap<Op, Stage>,
     /// In order of joining. An op that has since left is skipped.
     joined: [Vec<Op>; 4],
 }
@@ -37,8 +37,7 @@ impl Split {
         }
         let replicas = crate::support::replica_count(step.metadata, &ir)?;
         let preamble = [*step.metadata].into_iter().chain(step.status.map(Op::from)).collect();
-        let mut split =
-            Self { ir, preamble, replicas, stages: HashMap::default(), joined: Default::default() };
+        let mut split = Self { ir, preamble, replicas, stages: IdMap::default(), joined: Default::default() };
         step.marked.iter().for_each(|&(op, stage)| split.join(op, stage));
 
         split.grow(Stage::Forward, Toward::Producers);
@@ -55,12 +54,16 @@ impl Split {
 
     /// The stage of an op, or of the op around it.
     pub fn stage(&self, op: Op) -> Option<Stage> {
-        self.stages.get(&self.outermost(op)).copied()
+        self.stages.get(self.outermost(op)).copied()
     }
 
     /// A stage's ops, in the order in which they joined it.
     pub fn ops(&self, stage: Stage) -> Vec<Op> {
-        self.joined[stage as usize].iter().copied().filter(|op| self.stages.get(op) == Some(&stage)).collect()
+        self.joined[stage as usize]
+            .iter()
+            .copied()
+            .filter(|op| self.stages.get(*op) == Some(&stage))
+            .collect()
     }
 
     /// Has the host compute loop value `position` too, if that takes only host ops without effects.
@@ -99,7 +102,7 @@ impl Split {
     }
 
     fn is_free(&self, op: Op) -> bool {
-        !self.stages.contains_key(&op) && !self.preamble.contains(&op) && op.next(&self.ir).is_some()
+        self.stages.get(op).is_none() && !self.preamble.contains(&op) && op.next(&self.ir).is_some()
     }
 
     fn free_ops(&self) -> Vec<Op> {
@@ -173,7 +176,7 @@ impl Split {
         {
             let is_forward = |op: Op| self.stage(op) == Some(Stage::Forward);
             if is_forward(*input) && !self.users(*input).all(is_forward) {
-                self.stages.remove(&input);
+                *self.stages.slot(*input) = None;
                 self.copy_input(input, Stage::Forward);
             }
         }

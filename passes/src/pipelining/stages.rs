@@ -1,6 +1,6 @@
 //! The stages of a split step as functions, and how values flow between them.
 
-use opsmith::{Body, Builder, HashMap, IndexSet, NewOp, Op, Str, Value};
+use opsmith::{Body, Builder, IdMap, IdSet, NewOp, Op, Str, Value};
 use opsmith_generated::tf;
 
 use super::Stage;
@@ -31,17 +31,20 @@ impl Stages {
     /// Outlines each stage, under its usual name after `prefix`.
     pub fn cut(split: &Split, prefix: &str) -> Self {
         let ir = &split.ir;
-        let mut sources: HashMap<Value, Source> =
+        let mut sources: IdMap<Value, Source> =
             ir.args().iter().copied().zip((0..).map(Source::Argument)).collect();
         let function = |stage: Stage| {
             let mut ops = split.ops(stage);
             let is_inside = |op: Op| split.stage(op) == Some(stage);
             let inputs =
                 ops.iter().flat_map(|op| op.inputs(ir)).filter(|value| !value.op(ir).is_some_and(is_inside));
-            let inputs = Vec::from_iter(inputs.collect::<IndexSet<Value>>());
+            let mut seen = IdSet::default();
+            let inputs: Vec<Value> = inputs.filter(|&input| seen.insert(input)).collect();
             let results = ops.iter().flat_map(|op| op.results(ir)).copied();
             let outputs: Vec<Value> = results.filter(|result| !result.users(ir).all(is_inside)).collect();
-            sources.extend(outputs.iter().copied().zip((0..).map(|index| Source::Result(stage, index))));
+            for (index, &output) in outputs.iter().enumerate() {
+                sources.insert(output, Source::Result(stage, index));
+            }
 
             ops.sort_by_key(|op| op.position(ir));
             if stage != Stage::Host && !ops.is_empty() {
@@ -54,10 +57,12 @@ impl Stages {
                 &outputs,
                 ir.root().loc(ir),
             );
-            StageFunction { body, inputs: inputs.iter().map(|input| sources[input]).collect() }
+            let source =
+                |&input: &Value| *sources.get(input).expect("the order of the stages has been checked");
+            StageFunction { body, inputs: inputs.iter().map(source).collect() }
         };
         let functions = Stage::ALL.into_iter().map(function).collect();
-        Self { functions, returned: ir.returned().iter().map(|value| sources.get(value).copied()).collect() }
+        Self { functions, returned: ir.returned().iter().map(|&value| sources.get(value).copied()).collect() }
     }
 
     pub fn of(&self, stage: Stage) -> &StageFunction {

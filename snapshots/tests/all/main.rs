@@ -1,5 +1,6 @@
 //! All snapshot tests.
 
+mod arena;
 mod dialects;
 mod effects;
 mod language;

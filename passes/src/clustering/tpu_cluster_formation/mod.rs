@@ -96,7 +96,7 @@ fn enclose(computation: &Computation, ir: &mut Body) -> Cluster {
     for op in cluster.all::<Op>(ir) {
         // A launch's device is part of its meaning, and a logical core says how the op is sharded.
         let keeps_device = op.def(ir).attr(tf::DEVICE.name()).is_some()
-            || op.get(ir, tf::DEVICE).is_some_and(|device| is_replicated_core(&device));
+            || op.get(ir, tf::DEVICE).is_some_and(|device| !device.is_empty() && is_replicated_core(&device));
         let stays =
             |name: Str| name != replication && name != device_type && (keeps_device || name != device);
         if !op.attrs(ir).iter().all(|(name, _)| stays(name)) {

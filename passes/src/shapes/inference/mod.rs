@@ -75,7 +75,7 @@ struct Frame {
 impl<'a> Inference<'a> {
     fn new(module: &'a mut Module, max_rounds: u32, cx: &'a PassContext<'a>) -> Self {
         let calls = module.analysis::<CallGraph>();
-        let worklists = module.functions().map(|(id, ir)| (id, Worklist::of(ir))).collect();
+        let worklists = module.map_functions(|id, ir| (id, Worklist::of(ir))).into_iter().collect();
         let agreement = Agreement::new(module, &calls);
         let queue = module.function_ids().into();
         Self { module, cx, max_rounds, calls, worklists, agreement, active: HashSet::default(), queue }
