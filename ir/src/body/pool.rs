@@ -129,8 +129,8 @@ mod tests {
                 pool.clear(&mut lists[at]);
                 expected[at].clear();
             } else if step % 97 == 0 {
-                pool.retain(&mut lists[at], |_, item: Value| item.as_u32() % 5 > 0);
-                expected[at].retain(|item| item.as_u32() % 5 > 0);
+                pool.retain(&mut lists[at], |_, item: Value| !item.as_u32().is_multiple_of(5));
+                expected[at].retain(|item| !item.as_u32().is_multiple_of(5));
             } else {
                 pool.push(&mut lists[at], Value::new(step));
                 expected[at].push(Value::new(step));

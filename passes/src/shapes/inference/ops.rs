@@ -82,9 +82,9 @@ impl Function<'_> {
     }
 
     fn apply_rules(&mut self, op: Op) -> bool {
-        let inferred = op.infer_result_types(self.ir).into_iter();
+        let mut inferred = op.infer_result_types(self.ir).into_iter();
         if inferred.len() <= 1 {
-            return inferred.last().is_some_and(|(result, ty)| self.refine(result, ty));
+            return inferred.next().is_some_and(|(result, ty)| self.refine(result, ty));
         }
         let mut inferred: Vec<(Value, Type)> = inferred.collect();
         // Of two entries for one result, the later wins.
