@@ -44,14 +44,7 @@ impl Checker {
         for clause in clauses(node) {
             match clause.rule {
                 Rule::option => {
-                    let option = self.option(clause);
-                    self.distinct(
-                        &mut names,
-                        &option.flag,
-                        clause.name(),
-                        &format!("the option `{}`", option.flag),
-                    );
-                    pass.options.push(option);
+                    pass.options.push(self.distinct_option(clause, &mut names));
                 }
                 Rule::requires => pass.requires.extend(self.absences(clause)),
                 Rule::ensures => pass.ensures.extend(self.absences(clause)),
@@ -67,6 +60,12 @@ impl Checker {
             .iter()
             .filter_map(|path| self.resolve_among(path, &[Kind::Op, Kind::Marker], &[]))
             .collect()
+    }
+
+    fn distinct_option(&mut self, node: &Node, names: &mut Distinct) -> PassOption {
+        let option = self.option(node);
+        self.distinct(names, &option.flag, node.name(), &format!("the option `{}`", option.flag));
+        option
     }
 
     fn option(&mut self, node: &Node) -> PassOption {
@@ -111,8 +110,26 @@ impl Checker {
     }
 
     pub(super) fn pipeline(&mut self, id: Id, node: &Node) {
-        let steps = node.all(Rule::step).filter_map(|step| self.step(step)).collect();
-        self.program.passes.insert(id, Pass::new(PassKind::Pipeline(steps)));
+        let steps: Vec<Step> = node.all(Rule::step).filter_map(|step| self.step(step)).collect();
+        let (mut options, mut names) = (Vec::new(), Distinct::default());
+        for clause in node.all(Rule::option) {
+            let option = self.distinct_option(clause, &mut names);
+            let theirs = steps
+                .iter()
+                .filter_map(|step| self.program.passes.get(&step.pass))
+                .flat_map(|pass| &pass.options);
+            let types: Vec<String> =
+                theirs.filter(|it| it.flag == option.flag).map(|it| it.ty.to_string()).collect();
+            if types.is_empty() || types.iter().any(|ty| *ty != option.ty.to_string()) {
+                self.error(
+                    clause.name(),
+                    format!("no step has an option `{}` of type `{}`", option.flag, option.ty),
+                )
+                .help("a pipeline hands each of its options to the steps that have one of that name");
+            }
+            options.push(option);
+        }
+        self.program.passes.insert(id, Pass { options, ..Pass::new(PassKind::Pipeline(steps)) });
     }
 
     fn step(&mut self, node: &Node) -> Option<Step> {

@@ -84,7 +84,16 @@ impl Pipeline {
         let options: &Options = &declared_options(pass, options)?;
         let instance = match (&pass.kind, anchor) {
             (PassKind::Pipeline(steps), _) => {
-                return steps.iter().try_for_each(|step| self.add_on(anchor, step.pass, step.options));
+                let defaults = pass.options.iter().filter_map(|option| Some((option.name, option.default?)));
+                let own: Vec<(&str, &str)> =
+                    defaults.chain(options.iter().map(|(name, text)| (&**name, &**text))).collect();
+                return steps.iter().try_for_each(|step| {
+                    let is_taken =
+                        |(name, _): &&(&str, &str)| step.pass.options.iter().any(|it| it.name == *name);
+                    let options: Vec<(&str, &str)> =
+                        step.options.iter().chain(own.iter().filter(is_taken)).copied().collect();
+                    self.add_on(anchor, step.pass, &options)
+                });
             }
             (PassKind::Module(_), Anchor::Function) => {
                 let flag = pass.flag;

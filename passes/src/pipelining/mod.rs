@@ -10,6 +10,7 @@ mod pipeline;
 mod reasons;
 mod schedule;
 mod sequence;
+mod short_loops;
 mod split;
 mod stages;
 mod stitch;

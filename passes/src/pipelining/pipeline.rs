@@ -27,11 +27,13 @@ impl ModulePass for EmbeddingPipelining {
         let plan = |step: &MarkedStep| {
             let found = find_loop(module, &graph, step, &steps)?;
             let stages = cut(module, step, &found, cx)?;
-            trip_count::warn_if_short(module, &found, cx);
+            if !self.short_loops {
+                trip_count::warn_if_short(module, &found, cx);
+            }
             Ok((found, stages))
         };
         for (found, stages) in steps.iter().map(plan).collect::<Result<Vec<(Loop, Stages)>>>()? {
-            schedule::replace_loop(module, &found, &stages, switches.parallel_iterations);
+            schedule::replace_loop(module, &found, &stages, switches.parallel_iterations, self.short_loops);
         }
         Ok(())
     }

@@ -10,6 +10,7 @@ use opsmith::{Dense, Symbol};
 use opsmith_generated::{tf, tf_type};
 
 use super::Stage::{self, Backward, Dense as DenseStage, Forward, Host};
+use super::short_loops::Guard;
 use super::stages::{self, Source, Stages};
 use super::stitch;
 use crate::support::converted;
@@ -23,7 +24,7 @@ pub(super) struct Loop {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum Term {
+pub(super) enum Term {
     /// A loop value as step 0 gets it.
     Start(usize),
     Result {
@@ -38,18 +39,30 @@ enum Term {
 /// One stage of one step.
 type Run = (Stage, usize);
 /// The value of each term in one function.
-type Values = HashMap<Term, Value>;
+pub(super) type Values = HashMap<Term, Value>;
 
 const TURN: [Run; 4] = [(Backward, 0), (DenseStage, 1), (Host, 2), (Forward, 2)];
 
 /// A function of the prologue or epilogue.
-struct Part {
-    function: FuncId,
+pub(super) struct Part {
+    callee: Body,
     inputs: Vec<Term>,
     outputs: Vec<Term>,
 }
 
-struct Schedule<'a> {
+/// The functions of a pipelined loop, which are yet to be called.
+pub(super) struct Parts {
+    starts: [Part; 2],
+    carried: IndexSet<Term>,
+    cond: Symbol,
+    body: Symbol,
+    finishes: [Part; 2],
+    parallel_iterations: i64,
+    /// Whether each part asserts that its step is to run.
+    asserts: bool,
+}
+
+pub(super) struct Schedule<'a> {
     stages: &'a Stages,
     /// Each loop value's position, or the first position that always holds the same value.
     first_alike: Vec<usize>,
@@ -57,7 +70,7 @@ struct Schedule<'a> {
     start_types: Vec<Type>,
     cond: Body,
     host: Body,
-    loc: Loc,
+    pub loc: Loc,
 }
 
 pub(super) fn replace_loop(
@@ -65,50 +78,32 @@ pub(super) fn replace_loop(
     old: &Loop,
     stages: &Stages,
     parallel_iterations: Option<i64>,
+    allows_short: bool,
 ) {
     let host = module.add_function(stages.of(Host).body.clone());
     let schedule = Schedule::new(module, old, stages, host);
-    let starts = [
-        schedule.part(module, "start_step_0", 0, &[], &[(Forward, 0), (DenseStage, 0)]),
-        schedule.part(module, "start_step_1", 1, &[], &[(Forward, 1)]),
-    ];
-    let carried = schedule.carried();
-    let (cond, body) = schedule.loop_functions(module, &carried);
-    let finishes = [
-        schedule.part(module, "finish_step_nm2", 0, &[(Forward, 0), (DenseStage, 0)], &[(Backward, 0)]),
-        schedule.part(module, "finish_step_nm1", 1, &[(Forward, 1)], &[(DenseStage, 1), (Backward, 1)]),
-    ];
-    let [starts, finishes] =
-        [starts, finishes].map(|parts| parts.map(|part| (declaration(&module[part.function]), part)));
+    let ir = &module[old.caller];
+    let used: Vec<(usize, Value)> =
+        (0..).zip(old.op.results(ir).iter().copied()).filter(|(_, it)| it.is_used(ir)).collect();
+    let positions: Vec<usize> = used.iter().map(|(position, _)| *position).collect();
+    let parallel_iterations = parallel_iterations.unwrap_or_else(|| old.op.parallel_iterations(ir));
+    let parts = schedule.parts(module, parallel_iterations, !allows_short);
+    let guard = allows_short.then(|| Guard::new(module, &schedule, &parts, &positions));
 
     let ir = &mut module[old.caller];
-    let parallel_iterations = parallel_iterations.unwrap_or_else(|| old.op.parallel_iterations(ir));
     let mut values: Values = (0..).map(Term::Start).zip(old.op.input(ir).iter().copied()).collect();
     let builder = &mut ir.before(old.op);
-    for (step, (callee, part)) in starts.iter().enumerate() {
-        schedule.decide(builder, step, &mut values);
-        schedule.run(builder, (Host, step), &mut values, 0);
-        part.call(builder, callee, step, &mut values);
-    }
-    schedule.decide(builder, 2, &mut values);
-    let types = carried.iter().map(|&term| schedule.type_of(term));
-    let new = tf::While::new(carried.iter().map(|term| values[term]), cond, body, false).with_types(types);
-    let new = new
-        .with(tf::While::PARALLEL_ITERATIONS, parallel_iterations)
-        .with(tf::LOWER_USING_SWITCH_MERGE, true);
-    let new = builder.add(new.with(tf::DEVICE, ""));
-    values = carried.iter().copied().zip(new.output(builder).iter().copied()).collect();
-    for (step, (callee, part)) in finishes.iter().enumerate() {
-        part.call(builder, callee, step, &mut values);
-    }
-    let results = old.op.results(builder).to_vec();
-    for (result, term) in results
-        .into_iter()
-        .zip(schedule.state(2))
-        .filter(|(result, _)| result.is_used(builder))
-        .collect::<Vec<_>>()
-    {
-        let value = converted(builder, values[&term], result.ty(builder));
+    schedule.decide(builder, 0, &mut values);
+    let finals: Vec<Value> = match guard {
+        Some(guard) => guard.call(builder, &schedule, &values, &positions),
+        None => {
+            schedule.start(builder, &parts, &mut values);
+            schedule.go_on(builder, &parts, &mut values);
+            positions.iter().map(|&position| values[&schedule.value_at(position, 2)]).collect()
+        }
+    };
+    for ((_, result), value) in used.into_iter().zip(finals) {
+        let value = converted(builder, value, result.ty(builder));
         builder.replace_uses(result, value);
     }
     ir.erase(old.op);
@@ -126,23 +121,29 @@ fn declaration(function: &Body) -> Body {
 }
 
 impl Part {
-    /// Asserts that the part's step is to run, and calls it.
-    fn call(&self, builder: &mut Builder<'_>, callee: &Body, step: usize, values: &mut Values) {
-        let text = Str::from(format!(
-            "Embedding pipelining needs a loop of at least two steps (in {}).",
-            callee.name()
-        ));
-        let message = builder.value(tf::Const::new(Dense::from_strings(
-            Type::tensor(&[1], tf_type::StringType::new().ty()),
-            [text],
-        )));
-        let mut runs = values[&Term::Runs(step)];
-        if runs.ty(builder).element() != Type::int(1) {
-            runs = builder.value(tf::ToBool::new(runs));
-        }
-        builder.add(tf::Assert::new(runs, [message]).with_defaults());
-        let results = stages::call(builder, callee, self.inputs.iter().map(|term| values[term]).collect());
+    pub fn call(&self, builder: &mut Builder<'_>, values: &mut Values) {
+        let results =
+            stages::call(builder, &self.callee, self.inputs.iter().map(|term| values[term]).collect());
         values.extend(self.outputs.iter().copied().zip(results));
+    }
+}
+
+impl Parts {
+    fn call(&self, part: &Part, step: usize, builder: &mut Builder<'_>, values: &mut Values) {
+        if self.asserts {
+            let text = format!(
+                "Embedding pipelining needs a loop of at least two steps (in {}).",
+                part.callee.name()
+            );
+            let text =
+                Dense::from_strings(Type::tensor(&[1], tf_type::StringType::new().ty()), [Str::from(text)]);
+            let (message, mut runs) = (builder.value(tf::Const::new(text)), values[&Term::Runs(step)]);
+            if runs.ty(builder).element() != Type::int(1) {
+                runs = builder.value(tf::ToBool::new(runs));
+            }
+            builder.add(tf::Assert::new(runs, [message]).with_defaults());
+        }
+        part.call(builder, values);
     }
 }
 
@@ -163,6 +164,60 @@ impl<'a> Schedule<'a> {
         Self { stages, first_alike, start_types, cond, host, loc: old.op.loc(ir) }
     }
 
+    fn parts(&self, module: &mut Module, parallel_iterations: i64, asserts: bool) -> Parts {
+        let starts = [
+            self.part(module, "start_step_0", 0, &[], &[(Forward, 0), (DenseStage, 0)]),
+            self.part(module, "start_step_1", 1, &[], &[(Forward, 1)]),
+        ];
+        let carried = self.carried();
+        let (cond, body) = self.loop_functions(module, &carried);
+        let finishes = [
+            self.last_backward(module, "finish_step_nm2"),
+            self.part(module, "finish_step_nm1", 1, &[(Forward, 1)], &[(DenseStage, 1), (Backward, 1)]),
+        ];
+        Parts { starts, carried, cond, body, finishes, parallel_iterations, asserts }
+    }
+
+    /// Adds a function that finishes the oldest step.
+    pub fn last_backward(&self, module: &mut Module, name: &str) -> Part {
+        self.part(module, name, 0, &[(Forward, 0), (DenseStage, 0)], &[(Backward, 0)])
+    }
+
+    /// Does all of step 0 but its backward stage, and asks whether step 1 is to run.
+    pub fn start(&self, builder: &mut Builder<'_>, parts: &Parts, values: &mut Values) {
+        self.run(builder, (Host, 0), values, 0);
+        parts.call(&parts.starts[0], 0, builder, values);
+        self.decide(builder, 1, values);
+    }
+
+    /// The terms that are known once step 0 has been started.
+    pub fn started(&self) -> IndexSet<Term> {
+        let results = [Host, Forward, DenseStage].into_iter().flat_map(|stage| self.results((stage, 0)));
+        self.state(0).chain(results).chain((0..2).map(Term::Runs)).collect()
+    }
+
+    /// Starts step 1, runs the loop and finishes the last two steps, which then count as 0 and 1.
+    pub fn go_on(&self, builder: &mut Builder<'_>, parts: &Parts, values: &mut Values) {
+        self.run(builder, (Host, 1), values, 0);
+        parts.call(&parts.starts[1], 1, builder, values);
+        self.decide(builder, 2, values);
+        let new =
+            tf::While::new(parts.carried.iter().map(|term| values[term]), parts.cond, parts.body, false)
+                .with_types(parts.carried.iter().map(|&term| self.type_of(term)))
+                .with(tf::While::PARALLEL_ITERATIONS, parts.parallel_iterations)
+                .with(tf::LOWER_USING_SWITCH_MERGE, true);
+        let new = builder.add(new.with(tf::DEVICE, ""));
+        *values = parts.carried.iter().copied().zip(new.output(builder).iter().copied()).collect();
+        for (step, part) in parts.finishes.iter().enumerate() {
+            parts.call(part, step, builder, values);
+        }
+    }
+
+    /// The loop value at this position, as `step` gets it.
+    pub fn value_at(&self, position: usize, step: usize) -> Term {
+        self.term(Source::Argument(position), step)
+    }
+
     fn term(&self, source: Source, step: usize) -> Term {
         match (source, step) {
             (Source::Result(stage, index), _) => Term::Result { stage, step, index },
@@ -174,8 +229,8 @@ impl<'a> Schedule<'a> {
     }
 
     /// The loop values that a step starts from.
-    fn state(&self, step: usize) -> impl Iterator<Item = Term> {
-        (0..self.first_alike.len()).map(move |position| self.term(Source::Argument(position), step))
+    pub fn state(&self, step: usize) -> impl Iterator<Item = Term> {
+        (0..self.first_alike.len()).map(move |position| self.value_at(position, step))
     }
 
     fn inputs(&self, (stage, step): Run) -> impl Iterator<Item = Term> {
@@ -192,13 +247,13 @@ impl<'a> Schedule<'a> {
 
     fn one_step_later(&self, term: Term) -> Term {
         match term {
-            Term::Start(position) => self.term(Source::Argument(position), 1),
+            Term::Start(position) => self.value_at(position, 1),
             Term::Result { stage, step, index } => Term::Result { stage, step: step + 1, index },
             Term::Runs(step) => Term::Runs(step + 1),
         }
     }
 
-    fn type_of(&self, term: Term) -> Type {
+    pub fn type_of(&self, term: Term) -> Type {
         match term {
             Term::Start(position) => self.start_types[position],
             Term::Result { stage, index, .. } => self.stages.of(stage).body.result_types()[index],
@@ -219,9 +274,8 @@ impl<'a> Schedule<'a> {
     /// Asks the original condition whether `step` is to run.
     fn decide(&self, builder: &mut Builder<'_>, step: usize, values: &mut Values) {
         // The condition does not read what the dense stage has yet to give, so an older value will do.
-        let newest = |position: usize| {
-            (0..=step).rev().find_map(|step| values.get(&self.term(Source::Argument(position), step)))
-        };
+        let newest =
+            |position: usize| (0..=step).rev().find_map(|step| values.get(&self.value_at(position, step)));
         let args = (0..self.first_alike.len()).filter_map(newest).copied().collect();
         values.insert(Term::Runs(step), stages::call(builder, &self.cond, args)[0]);
     }
@@ -246,7 +300,7 @@ impl<'a> Schedule<'a> {
         values.extend(self.results(run).zip(results));
     }
 
-    fn function(&self, name: &str, inputs: impl IntoIterator<Item = Term> + Clone) -> (Body, Values) {
+    pub fn function(&self, name: &str, inputs: impl IntoIterator<Item = Term> + Clone) -> (Body, Values) {
         let function =
             Body::function(name, inputs.clone().into_iter().map(|term| self.type_of(term)), self.loc);
         let values = inputs.into_iter().zip(function.args().iter().copied()).collect();
@@ -265,7 +319,8 @@ impl<'a> Schedule<'a> {
         let mut builder = function.at(Place::End(function.entry()), self.loc);
         runs.iter().for_each(|&run| self.run(&mut builder, run, &mut values, run.1 as i64 - 2));
         function.set_returned(&outputs.iter().map(|term| values[term]).collect::<Vec<Value>>());
-        Part { function: stitch::add_as_one_computation(module, function), inputs, outputs }
+        let function = stitch::add_as_one_computation(module, function);
+        Part { callee: declaration(&module[function]), inputs, outputs }
     }
 
     /// Adds the new loop's condition and body.
