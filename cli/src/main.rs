@@ -1,8 +1,11 @@
 //! The `opsmith` command.
 
+mod compare;
 mod completions;
+mod interpreting;
 mod language;
 mod report;
+mod run;
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -20,6 +23,8 @@ Examples:
   opsmith opt -tf-replicated-clustering-bridge-v2 model.mlir -o clustered.mlir
   opsmith opt -tf-replicated-clustering-bridge-v2 model.mlir --explain
   opsmith report model.mlir -o report.html
+  opsmith compare model.mlir clustered.mlir
+  opsmith run model.mlir --input steps=4
   opsmith check src/toy.ops
 
 Through a link named `tf-opt`, it acts as `opsmith opt`.";
@@ -38,6 +43,8 @@ fn main() -> ExitCode {
         }
         _ => match command().get_matches_from(args).subcommand() {
             Some(("completions", matches)) => completions::run(matches, command(), &["opt", "report"]),
+            Some(("run", matches)) => run::run(matches),
+            Some(("compare", matches)) => compare::run(matches),
             Some((name, matches)) => language::run(name, matches),
             None => ExitCode::from(2),
         },
@@ -53,6 +60,7 @@ fn command() -> Command {
         .after_help(EXAMPLES)
         .subcommand(driver::report::opt_command("opt").about("Run passes on MLIR text, as tf-opt does"))
         .subcommand(report::command().name("report"))
+        .subcommands([run::command(), compare::command()])
         .subcommands(language::commands())
         .subcommand(completions::command())
 }

@@ -6,6 +6,7 @@
 use smallvec::SmallVec;
 
 use crate::def::Effect;
+use crate::interpret::{Datum, Flow, Machine, Semantics};
 use crate::text::{Parser, Printer};
 use crate::{Attr, Body, Module, NewOp, Op, OpView, Result, Str, Tensor, Type, Value};
 
@@ -30,11 +31,18 @@ pub trait Fold: OpView {
     fn fold(self, ir: &Body) -> Option<Vec<Folded>>;
 }
 
-/// `hooks eval`: computes an op's results, for constant folding and shape inference alike.
+/// `hooks eval`: computes an op's results, for constant folding, shape inference and the interpreter.
 #[diagnostic::on_unimplemented(message = "`{Self}` declares `hooks eval` but does not implement `Eval`")]
 pub trait Eval: OpView {
     /// The results for these operands; `None` if they are not supported or not valid.
     fn eval(self, ir: &Body, operands: &[Tensor]) -> Option<Vec<Tensor>>;
+}
+
+/// `hooks run`: what an op does when it is interpreted, if that is more than computing tensors.
+#[diagnostic::on_unimplemented(message = "`{Self}` declares `hooks run` but does not implement `Run`")]
+pub trait Run: OpView {
+    /// Does what the op does, and gives its results.
+    fn run(self, ir: &Body, machine: &mut Machine<'_>) -> Flow<Vec<Datum>>;
 }
 
 /// `hooks effects`: effects that depend on the op's attributes or operands.
@@ -117,6 +125,11 @@ pub trait DialectHooks: Sync {
 
     /// Adjusts the ops that have just been inlined in place of one of the dialect's calls.
     fn after_inlining(&self, _call: Op, _inlined: &[Op], _ir: &mut Body) {}
+
+    /// What the interpreter must know of the dialect.
+    fn semantics(&self) -> &'static dyn Semantics {
+        &()
+    }
 
     /// Checks an attribute whose name starts with the dialect's and a dot. One on the module is checked
     /// after every change, and before the ops in the module, so it must not rely on their signatures.

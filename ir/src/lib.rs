@@ -18,6 +18,7 @@ pub mod dialects;
 pub mod driver;
 pub mod general;
 pub mod hooks;
+pub mod interpret;
 pub mod limits;
 mod module;
 pub mod pass;

@@ -19,3 +19,12 @@ pub const MAX_COPIED_OPS: usize = 4_000_000;
 
 /// How many results a custom form may ask for with a count, instead of listing their types.
 pub const MAX_COUNTED_RESULTS: usize = 1 << 22;
+
+/// How many ops one run of the interpreter takes by default, counting each replica's.
+pub const MAX_INTERPRETED_STEPS: usize = 1 << 22;
+
+/// How deep calls and regions may nest while a program runs.
+pub const MAX_INTERPRETED_DEPTH: usize = 2048;
+
+/// How many parallel regions of one op may wait for each other while a program runs.
+pub const MAX_PARALLEL_REGIONS: usize = 256;

@@ -3,6 +3,7 @@
 mod explain;
 #[cfg(unix)]
 mod manual;
+mod meaning;
 mod report;
 
 use std::process::Command;

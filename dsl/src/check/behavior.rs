@@ -9,8 +9,8 @@ use crate::model::{
 use crate::syntax::{Node, Rule};
 use crate::unit::rust_path;
 
-const OP_HOOKS: [&str; 7] = ["verify", "infer", "fold", "eval", "effects", "result_name", "syntax"];
-const TRAIT_HOOKS: [&str; 5] = ["verify", "infer", "fold", "eval", "effects"];
+const OP_HOOKS: [&str; 8] = ["verify", "infer", "fold", "eval", "run", "effects", "result_name", "syntax"];
+const TRAIT_HOOKS: [&str; 6] = ["verify", "infer", "fold", "eval", "run", "effects"];
 
 impl Checker {
     pub(super) fn trait_signature(&mut self, id: Id, node: &Node) {

@@ -55,7 +55,7 @@ impl Emitter<'_> {
             let interface = Ident::new(&hook.name.to_upper_camel_case(), span);
             let (method, rest) = match hook.name.as_str() {
                 "effects" => (ident("dynamic_effects"), None),
-                "verify" | "infer" | "eval" => (field.clone(), Some(quote!(, with))),
+                "verify" | "infer" | "eval" | "run" => (field.clone(), Some(quote!(, with))),
                 _ => (field.clone(), None),
             };
             let (method, arguments) =

@@ -7,6 +7,7 @@ mod fold;
 mod infer;
 mod inlining;
 mod rules;
+pub(crate) mod run;
 mod syntax;
 pub(crate) mod verify;
 
@@ -25,6 +26,10 @@ impl opsmith::hooks::DialectHooks for Dialect {
     fn is_pure_undeclared(&self, mnemonic: &str) -> bool {
         let lines = include_str!("stateless.txt").lines().filter(|line| !line.starts_with('#'));
         lines.flat_map(str::split_whitespace).any(|name| name == mnemonic)
+    }
+
+    fn semantics(&self) -> &'static dyn opsmith::interpret::Semantics {
+        &run::TensorFlow
     }
 
     fn may_evaluate(&self, op: opsmith::Op, ir: &opsmith::Body) -> bool {

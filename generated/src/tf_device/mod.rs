@@ -1,6 +1,7 @@
 //! Where and how many times ops run: clusters, launches and replication.
 
 mod canonical;
+mod run;
 mod syntax;
 mod verify;
 

@@ -1,6 +1,8 @@
 //! A TensorFlow graph as its executor runs it.
 
 pub(crate) mod canonical;
+mod run;
+mod strands;
 mod syntax;
 mod verify;
 

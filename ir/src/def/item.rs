@@ -1,5 +1,6 @@
 use super::{AttrConstraint, AttrDef, Effect, Syntax};
 use crate::hooks::{Folded, Inferred};
+use crate::interpret::{Datum, Flow, Machine};
 use crate::text::Parser;
 use crate::{Attr, Body, Module, Op, Result, Type};
 
@@ -68,12 +69,22 @@ pub struct Behavior {
     pub fold: Option<fn(Op, &Body) -> Option<Vec<Folded>>>,
     /// The `eval` hook.
     pub eval: Option<fn(Op, &Body, &[crate::Tensor]) -> Option<Vec<crate::Tensor>>>,
+    /// The `run` hook.
+    pub run: Option<fn(Op, &Body, &mut Machine<'_>) -> Flow<Vec<Datum>>>,
     /// The `effects` hook.
     pub effects: Option<fn(Op, &Body) -> Option<Vec<Effect>>>,
 }
 
 impl Behavior {
     /// No rule and no hook.
-    pub const NONE: Self =
-        Self { checks: &[], rules: None, verify: None, infer: None, fold: None, eval: None, effects: None };
+    pub const NONE: Self = Self {
+        checks: &[],
+        rules: None,
+        verify: None,
+        infer: None,
+        fold: None,
+        eval: None,
+        run: None,
+        effects: None,
+    };
 }

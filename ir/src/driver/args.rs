@@ -20,6 +20,7 @@ const OUTPUT: &str = "output";
 const PIPELINE: &str = "pass-pipeline";
 const SPLIT: &str = "split-input-file";
 const VERIFY: &str = "verify-diagnostics";
+const SEMANTICS: &str = "verify-semantics";
 const UNREGISTERED: &str = "allow-unregistered-dialect";
 const GENERIC: &str = "mlir-print-op-generic";
 const DEBUG_INFO: &str = "mlir-print-debuginfo";
@@ -42,6 +43,7 @@ pub(crate) struct Settings {
     pub(super) pipeline: Pipeline,
     pub(super) split: bool,
     pub(super) verify_diagnostics: bool,
+    pub(super) verify_semantics: bool,
     pub(super) allow_unregistered_dialects: bool,
     pub(super) print: PrintOptions,
     /// The flags of the passes before which the module is printed.
@@ -80,6 +82,7 @@ impl Settings {
             pipeline: sorted.pipeline,
             split: on(SPLIT),
             verify_diagnostics: on(VERIFY),
+            verify_semantics: on(SEMANTICS),
             allow_unregistered_dialects: on(UNREGISTERED),
             print: PrintOptions { generic: on(GENERIC), debug_info: on(DEBUG_INFO) },
             print_before: selected_passes(registry, &matches, BEFORE, on(BEFORE_ALL))?,
@@ -186,6 +189,7 @@ pub fn opt_command(name: &str) -> Command {
                 VERIFY,
                 "Succeed if the messages are those that `expected-error {{...}}` comments announce",
             ),
+            switch(SEMANTICS, "Check after each pass that the program still does the same"),
             switch(GENERIC, "Print every op in the generic form"),
             switch(DEBUG_INFO, "Print locations"),
             passes(BEFORE, "Print the module to standard error before these passes"),

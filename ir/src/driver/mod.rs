@@ -21,7 +21,9 @@ mod progress;
 mod render;
 #[doc(hidden)]
 pub mod report;
+mod semantics;
 mod session;
+mod source_file;
 mod watch;
 
 use std::ffi::OsString;
@@ -34,6 +36,7 @@ use crate::def::Library;
 pub(crate) use args::Settings;
 pub use files::write as write_output;
 pub(crate) use session::Session;
+pub use source_file::SourceFile;
 
 /// Reading, verifying and printing recurse once for each level of nesting in the input.
 const STACK_BYTES: usize = if cfg!(debug_assertions) { 128 << 20 } else { 32 << 20 };

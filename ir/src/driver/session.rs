@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use super::journal::Journal;
 use super::progress::Progress;
 use super::render::Source;
+use super::semantics::SemanticsCheck;
 use super::watch::{Dumps, Timer};
 use super::{Settings, expected, explain};
 use crate::text::{self, ReadOptions};
@@ -92,9 +93,11 @@ impl Session<'_> {
             Err(error) => return (None, vec![error]),
         };
         let mut journal = Journal::new(settings.explain.is_some(), &settings.print_changed, usize::MAX);
-        let observers = ((progress, Dumps { settings, log }), (&mut journal, &mut *timer));
+        let mut check = settings.verify_semantics.then(|| SemanticsCheck::new(registry));
+        let observers = (((progress, &mut check), Dumps { settings, log }), (&mut journal, &mut *timer));
         let mut outcome = settings.pipeline.run(&mut module, registry, observers);
         self.tell(&journal, source, &mut outcome.diagnostics, log);
+        outcome.diagnostics.extend(check.iter().flat_map(SemanticsCheck::findings));
         ((!outcome.failed()).then_some(module), outcome.diagnostics)
     }
 

@@ -8,6 +8,7 @@
 //! assert_eq!(doubled.ints(), Some(vec![2, -56]));
 //! ```
 
+mod display;
 mod scalar;
 mod shape;
 
@@ -148,6 +149,13 @@ impl Tensor {
             Data::Complexes(items) => items.len(),
             Data::Strings(items) => items.len(),
         }
+    }
+
+    /// Whether the two have one type and, bit for bit, the same elements, stored in the same way.
+    pub fn is_identical(&self, other: &Self) -> bool {
+        let splats = (self.is_splat(), other.is_splat());
+        (self.element, &self.dims, splats.0) == (other.element, &other.dims, splats.1)
+            && self.data.is_identical(&other.data)
     }
 
     /// The stored elements, one for a splat, if they are of this kind.

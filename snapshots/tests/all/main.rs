@@ -3,11 +3,13 @@
 mod arena;
 mod dialects;
 mod effects;
+mod interpreting;
 mod language;
 mod limits;
 mod mutations;
 mod patterns;
 mod pipelining;
+mod properties;
 mod support;
 mod text;
 mod verifier;

@@ -1,74 +1,10 @@
 //! What pipelined and sequenced loops compute. Line 2 of each input says what is right.
 
-use opsmith::dialects::{builtin, builtin::Call};
+use opsmith::interpret::{Options, Results, Verdict, compare};
 use opsmith::testing::transcript;
-use opsmith::{Block, Body, HashMap, Module, Op, Registry, Str, Symbol, Value, text};
-use opsmith_generated::{tf, tf_type};
+use opsmith::{Registry, Symbol};
 
-/// Runs programs of one replica whose tensors are scalars. A handle is its variable's number.
-struct Machine<'a> {
-    module: &'a Module,
-    /// Each variable's first value, and its value after each update.
-    history: Vec<Vec<f64>>,
-    /// Whether a read marked "forward" misses the latest update.
-    reads_late: bool,
-}
-
-impl Machine<'_> {
-    fn call(&mut self, name: Symbol, args: &[f64]) -> Vec<f64> {
-        let ir = self.module.function(name).unwrap();
-        self.block(ir, ir.entry(), &mut ir.args().iter().copied().zip(args.iter().copied()).collect())
-    }
-
-    fn block(&mut self, ir: &Body, block: Block, values: &mut HashMap<Value, f64>) -> Vec<f64> {
-        for op in block.ops_before_terminator(ir) {
-            let results =
-                self.op(ir, op, op.operands(ir).iter().map(|operand| values[operand]).collect(), values);
-            values.extend(op.results(ir).iter().copied().zip(results));
-        }
-        block.yielded(ir).iter().map(|value| values[value]).collect()
-    }
-
-    fn op(&mut self, ir: &Body, op: Op, mut x: Vec<f64>, values: &mut HashMap<Value, f64>) -> Vec<f64> {
-        if let Some(call) = op.cast::<Call>(ir) {
-            return self.call(call.callee(ir), &x);
-        }
-        if let Some(repeat) = op.cast::<tf::While>(ir) {
-            while self.call(repeat.cond(ir), &x)[0] != 0.0 {
-                x = self.call(repeat.body(ir), &x);
-            }
-            return x;
-        }
-        vec![match op.name(ir) {
-            "tf.IfRegion" => {
-                return self.block(ir, op.regions(ir)[usize::from(x[0] == 0.0)].entry(ir), values);
-            }
-            "tf.Const" => {
-                let dense = builtin::constant(ir, op.result(ir, 0)).unwrap().dense().unwrap();
-                dense.floats().and_then(|mut floats| floats.next()).unwrap_or(dense.bits(0) as f64)
-            }
-            "tf.ReadVariableOp" => {
-                let is_late = self.reads_late
-                    && op.get(ir, tf::EMBEDDING_PIPELINING).is_some_and(|mark| mark == "forward");
-                let history = &self.history[x[0] as usize];
-                history[(history.len() - 1).saturating_sub(usize::from(is_late))]
-            }
-            "tf.AssignVariableOp" => *self.history[x[0] as usize].push_mut(x[1]),
-            "tf.Assert" => {
-                assert_ne!(x[0], 0.0);
-                0.0
-            }
-            "tf.AddV2" => x[0] + x[1],
-            "tf.Mul" => x[0] * x[1],
-            "tf.Square" => x[0] * x[0],
-            "tf.Neg" => -x[0],
-            "tf.Less" => f64::from(x[0] < x[1]),
-            "tf.Cast" | "tf.Identity" | "tf.TPUReplicatedInput" | "tf.TPUReplicatedOutput" => x[0],
-            "tf.TPUReplicateMetadata" | "tf.TPUCompilationResult" => 0.0,
-            other => panic!("the test does not know {other}"),
-        }]
-    }
-}
+use crate::interpreting::{self, read};
 
 fn input(name: &str) -> String {
     std::fs::read_to_string(format!("{}/inputs/pipelining/{name}.mlir", env!("CARGO_MANIFEST_DIR"))).unwrap()
@@ -79,46 +15,47 @@ fn transformed(source: &str) -> String {
     transcript(&Registry::new(opsmith_passes::LIBRARIES), flags, "input", source.as_bytes())
 }
 
-/// The results of a function and each variable's history. Its integers start at 1, `1 + steps`, 100 and 200.
-fn run(source: &str, function: &str, steps: u32, reads_late: bool) -> (Vec<f64>, Vec<Vec<f64>>) {
-    let registry = Registry::new(opsmith_passes::LIBRARIES);
-    let module = text::read(source.as_bytes(), Str::new("input"), &registry, &Default::default()).unwrap();
-    let (ir, mut integers) =
-        (module.function(Symbol::new(function)).unwrap(), [1, 1 + steps, 100, 200].into_iter());
-    let mut machine = Machine { module: &module, history: Vec::new(), reads_late };
-    let argument = |arg: &Value| match arg.ty(ir) {
-        ty if tf_type::is_handle(ty) => {
-            machine.history.push(vec![0.5]);
-            (machine.history.len() - 1) as f64
-        }
-        ty if ty.element().int_width().is_some() => f64::from(integers.next().unwrap()),
-        _ => 0.25,
-    };
-    let args: Vec<f64> = ir.args().iter().map(argument).collect();
-    (machine.call(Symbol::new(function), &args), machine.history)
+/// Runs a function whose integers start at 1, `1 + steps`, 100 and 200, and whose variables start at 0.5.
+fn run(source: &str, function: &str, steps: u32) -> opsmith::Result<Results> {
+    let (mut options, mut integers) = (Options::default(), [1, 1 + steps, 100, 200].into_iter());
+    options.entry = Some(Symbol::new(function));
+    interpreting::run(source, &options, |input| match input.ty.element().int_width() {
+        Some(_) => integers.next().unwrap().into(),
+        None if input.is_variable => 0.5,
+        None => 0.25,
+    })
 }
 
-/// Checks the output against the input for 2 to 5 steps, and returns its first result for each.
+/// Checks the output against the input, and returns its first result for 2 to 5 steps.
 fn first_results(name: &str, function: &str) -> Vec<f64> {
-    let (before, after) = (input(name), transformed(&input(name)));
+    let (before, after, registry) =
+        (input(name), transformed(&input(name)), Registry::new(opsmith_passes::LIBRARIES));
     assert!(!after.contains("_embedding_pipelining"), "{name} keeps its marks");
-    let check = |steps| {
-        let outcome = run(&after, function, steps, false);
-        assert_eq!(
-            outcome,
-            run(&before, function, steps, name.starts_with("pipe_")),
-            "{name}, {steps} steps"
-        );
-        outcome.0[0]
-    };
-    (2..=5).map(check).collect()
+    let comparison =
+        compare(&read(&before, &registry), &read(&after, &registry), &registry, &Options::default());
+    assert_eq!(comparison.verdict, Verdict::Agree, "{name}: {comparison:#?}");
+    let first =
+        |steps| run(&after, function, steps).unwrap().returned.remove(0).unwrap().int().unwrap() as f64;
+    (2..=5).map(first).collect()
+}
+
+fn table_after(source: &str, steps: u32) -> String {
+    run(source, "main", steps)
+        .map_or_else(|error| error.message().to_owned(), |it| it.variables[0].1[0].to_string())
 }
 
 #[test]
 fn step_k_reads_the_updates_of_steps_up_to_k_minus_2() {
     // Each step adds the square of the row that it read: 0.5, 0.5, then 0.75 from step 0.
-    let (_, history) = run(&transformed(&input("pipe_baseline")), "main", 3, false);
-    assert_eq!(history, [[0.5, 0.75, 1.0, 1.5625]]);
+    let output = transformed(&input("pipe_baseline"));
+    assert_eq!([2, 3].map(|steps| table_after(&output, steps)), ["1.0", "1.5625"]);
+    assert!(table_after(&output, 1).contains("at least two steps"));
+}
+
+#[test]
+fn short_loops_run_in_sequence_if_asked() {
+    let output = transformed(&input("pipe_baseline").replacen("pipelining", "pipelining=short-loops", 1));
+    assert_eq!([0, 1, 2, 3].map(|steps| table_after(&output, steps)), ["0.5", "0.75", "1.0", "1.5625"]);
 }
 
 #[test]

@@ -35,10 +35,13 @@ macro_rules! on_numbers {
 
 mod binary;
 mod convert;
+mod einsum;
 mod joining;
 mod layout;
 mod linear;
+mod losses;
 mod reductions;
+mod scatter;
 mod shapes;
 mod slicing;
 mod unary;

@@ -99,7 +99,7 @@ fn scan<N: Number>(
 }
 
 /// The logarithm of the softmax along the last axis, passed through `finish`.
-fn log_softmax(x: &Tensor, finish: fn(f64) -> f64) -> Option<Tensor> {
+pub(super) fn log_softmax(x: &Tensor, finish: fn(f64) -> f64) -> Option<Tensor> {
     let (length, items) = (*x.dims().last()? as usize, x.elements::<f64>()?);
     let mut normalizer = 0.0;
     x.generate(x.element(), x.dims(), |at| {

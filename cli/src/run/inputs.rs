@@ -1,0 +1,121 @@
+//! Where each argument and variable of a run gets its numbers.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use clap::ArgMatches;
+use opsmith::interpret::{Input, random_tensor};
+use opsmith::{Body, Diagnostic, HashMap, Result, Str, Tensor, Type, TypeKind, nearest};
+use opsmith_generated::tf::USER_SPECIFIED_NAME;
+
+use super::{literal, npy};
+
+pub struct Sources {
+    /// What `--input` says, by the input's own name.
+    given: HashMap<Str, String>,
+    /// The model's names for its arguments.
+    aliases: HashMap<Str, Str>,
+    folder: Option<PathBuf>,
+    seed: u64,
+}
+
+impl Sources {
+    pub fn new(matches: &ArgMatches, function: &Body, inputs: &[Input]) -> Outcome<Self> {
+        let alias = |input: &Input| {
+            Some((input.name, function.arg_attrs(input.argument?).get(USER_SPECIFIED_NAME)?.to()?))
+        };
+        let mut sources = Self {
+            given: HashMap::default(),
+            aliases: inputs.iter().filter_map(alias).collect(),
+            folder: matches.get_one("load").cloned(),
+            seed: matches.get_one("seed").copied().unwrap_or_default(),
+        };
+        if let Some(folder) = sources.folder.as_ref().filter(|folder| !folder.is_dir()) {
+            return Err(format!("`{}` is not a folder", folder.display()));
+        }
+        for setting in matches.get_many::<String>("input").into_iter().flatten() {
+            let (name, value) =
+                setting.split_once('=').ok_or(format!("`--input {setting}` needs the form NAME=VALUE"))?;
+            sources.given.insert(sources.find(name.trim_start_matches('%'), inputs)?, value.to_owned());
+        }
+        Ok(sources)
+    }
+
+    fn find(&self, name: &str, inputs: &[Input]) -> Outcome<Str> {
+        let own = inputs.iter().map(|input| input.name);
+        let aliased: Vec<Str> =
+            own.clone().filter(|own| self.aliases.get(own).is_some_and(|it| *it == name)).collect();
+        match (own.clone().find(|own| *own == name), aliased.as_slice()) {
+            (Some(found), _) | (None, &[found]) => Ok(found),
+            (None, [first, second, ..]) => {
+                Err(format!("several inputs are called `{name}`; say which, as `{first}` or `{second}`"))
+            }
+            (None, []) => {
+                let names = own.flat_map(|own| [Some(own), self.aliases.get(&own).copied()]).flatten();
+                let hint =
+                    nearest(name, names.map(Str::as_str)).map(|other| format!("; did you mean `{other}`?"));
+                Err(format!("the program has no input `{name}`{}", hint.unwrap_or_default()))
+            }
+        }
+    }
+
+    /// An input's or a result's name, with the model's if it has one.
+    pub fn label(&self, name: &str) -> String {
+        let alias = self.aliases.get(&Str::new(name)).map(|alias| format!(" ({})", alias.escape_debug()));
+        name.escape_debug().to_string() + &alias.unwrap_or_default()
+    }
+
+    /// `None` for what is not given and holds no numbers, such as an iterator.
+    pub fn value(&self, input: &Input) -> Result<Option<Tensor>> {
+        let saved = self.folder.as_ref().map(|folder| folder.join(npy::file_name(&input.name, None)));
+        let value =
+            match (self.given.get(&input.name).map(String::as_str), saved.filter(|path| path.exists())) {
+                (None, Some(path)) => npy::read(&path, input.ty),
+                (None, None) if input.ty.element().bit_width().is_none() => return Ok(None),
+                (None | Some("random"), _) => self.random(input, usual_range(input)),
+                (Some(path), _) if path.ends_with(".npy") => npy::read(Path::new(path), input.ty),
+                (Some(text), _) => match text.strip_prefix("random:") {
+                    Some(bounds) => range(bounds).and_then(|range| self.random(input, range)),
+                    None => literal::parse(text, input.ty),
+                },
+            };
+        let fitting = |value: Tensor| match Type::tensor(value.dims(), value.element()) {
+            ty if !input.ty.is_tensor() || ty.shape_fits(input.ty) => Ok(value),
+            ty => Err(format!("it is given a {ty:?}")),
+        };
+        value.and_then(fitting).map(Some).map_err(|why| {
+            let ty = if input.ty.kind() == &TypeKind::None {
+                "handle".to_owned()
+            } else {
+                format!("{:?}", input.ty)
+            };
+            Diagnostic::error(input.loc, format!("the input `{}`, a {ty}, has no value: {why}", input.name))
+        })
+    }
+
+    fn random(&self, input: &Input, range: Range<f64>) -> Outcome<Tensor> {
+        let ty = if input.ty.is_tensor() { input.ty } else { Type::scalar(input.ty) };
+        ty.static_dims().ok_or("its shape is open, so give it a literal or a .npy file with `--input`")?;
+        let seed =
+            input.name.bytes().fold(self.seed, |seed, byte| seed.wrapping_mul(257).wrapping_add(byte.into()));
+        Ok(random_tensor(ty, range, seed).ok_or("it is too large for random numbers, or holds none")?)
+    }
+}
+
+/// An error is a finished message.
+type Outcome<T> = std::result::Result<T, String>;
+
+/// Numbers that suit most programs: a scalar integer counts steps, other integers are indices, and weights are small.
+fn usual_range(input: &Input) -> Range<f64> {
+    match (input.ty.element().int_width(), input.ty.rank()) {
+        (Some(_), Some(0)) => 2.0..6.0,
+        (Some(_), _) => 0.0..2.0,
+        (None, _) if input.is_variable => 0.0..0.1,
+        (None, _) => 0.0..1.0,
+    }
+}
+
+fn range(bounds: &str) -> Outcome<Range<f64>> {
+    let parsed = bounds.split_once("..").and_then(|(low, high)| Some(low.parse().ok()?..high.parse().ok()?));
+    parsed.filter(|range| !range.is_empty()).ok_or(format!("`{bounds}` is not a range such as `-1..1`"))
+}

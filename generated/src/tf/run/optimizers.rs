@@ -1,0 +1,114 @@
+//! The steps of optimizers, from the formulas that TensorFlow documents for its kernels.
+
+use opsmith::interpret::{Datum, Flow, Machine};
+use opsmith::{Body, Op, Type};
+
+use super::expression::Expression::{self, Known, Number};
+use super::{meanings, variables};
+use crate::tf::*;
+use crate::tf_type::is_handle;
+
+const ONE: Expression = Number(1);
+const TWO: Expression = Number(2);
+
+/// Gives `step` the operands, with each variable's value for its handle, and assigns the variables what it returns.
+fn update<const OPERANDS: usize, const VARIABLES: usize>(
+    op: Op,
+    ir: &Body,
+    machine: &mut Machine<'_>,
+    step: impl FnOnce(&[Expression; OPERANDS]) -> [Expression; VARIABLES],
+) -> Flow<Vec<Datum>> {
+    let element = op.operand(ir, VARIABLES).ty(ir).element().resolved();
+    let handles = machine.get_all(&op.operands(ir)[..VARIABLES]);
+    if (0..VARIABLES).any(|at| handles[..at].iter().any(|earlier| earlier.is(&handles[at]))) {
+        machine.doubt(op.error(ir, "is given one variable twice, so its result depends on its kernel"));
+    }
+    let mut operands = [const { Number(0) }; OPERANDS];
+    for (operand, &value) in operands.iter_mut().zip(op.operands(ir)) {
+        let datum = machine.get(value);
+        let is_variable = is_handle(value.ty(ir));
+        *operand = Known(if is_variable {
+            variables::read(machine, &datum, Type::unranked(element))?
+        } else {
+            datum
+        });
+    }
+    for (new, &handle) in step(&operands).iter().zip(op.operands(ir)) {
+        let new = new.value(machine, element)?;
+        variables::write(machine, &machine.get(handle), &new)?;
+    }
+    Ok(Vec::new())
+}
+
+fn root(x: &Expression) -> Expression {
+    x.by(Sqrt::DEF, &[])
+}
+
+/// An average that keeps the share `decay` of `old`.
+fn decayed(old: &Expression, new: Expression, decay: &Expression) -> Expression {
+    old + (new - old) * (ONE - decay)
+}
+
+fn adagrad([var, accum, lr, epsilon, grad]: [&Expression; 5], updates_slots: bool) -> [Expression; 2] {
+    let accum = if updates_slots { accum + grad * grad } else { accum.clone() };
+    [var - grad * lr / (root(&accum) + epsilon), accum]
+}
+
+fn ftrl(
+    [var, accum, linear, grad, lr, l1, l2, shrinkage, power]: [&Expression; 9],
+    is_scaled: bool,
+) -> [Expression; 3] {
+    let (squares, exponent) = (accum + grad * grad, Number(0) - power);
+    let [old, new] = [accum, &squares].map(|sum| sum.by(Pow::DEF, &[&exponent]));
+    let scale = if is_scaled { lr } else { &ONE };
+    let linear = linear + (grad + TWO * shrinkage * var - (&new - old) / lr * var) * scale;
+    let bound = l1 * scale;
+    let clipped = linear.by(ClipByValue::DEF, &[&(Number(0) - &bound), &bound]);
+    [(clipped - &linear) / ((new / lr + TWO * l2) * scale), squares, linear]
+}
+
+meanings! {
+    AssignAddVariableOp => |op, ir, machine| update(*op, ir, machine, |[var, delta]| [var + delta]);
+    AssignSubVariableOp => |op, ir, machine| update(*op, ir, machine, |[var, delta]| [var - delta]);
+    ResourceApplyGradientDescent => |op, ir, machine| update(*op, ir, machine, |[var, lr, grad]| [var - grad * lr]);
+    ResourceApplyMomentum => |op, ir, machine| update(*op, ir, machine, |[var, accum, lr, grad, momentum]| {
+        let accum = accum * momentum + grad;
+        [var - if op.use_nesterov(ir) { grad + &accum * momentum } else { accum.clone() } * lr, accum]
+    });
+    ResourceApplyKerasMomentum => |op, ir, machine| update(*op, ir, machine, |[var, accum, lr, grad, momentum]| {
+        let accum = accum * momentum - grad * lr;
+        [var + if op.use_nesterov(ir) { &accum * momentum - grad * lr } else { accum.clone() }, accum]
+    });
+    ResourceApplyAdagrad => |op, ir, machine| update(*op, ir, machine, |[var, accum, lr, grad]| {
+        adagrad([var, accum, lr, &Number(0), grad], op.update_slots(ir))
+    });
+    ResourceApplyAdagradV2 => |op, ir, machine| {
+        update(*op, ir, machine, |operands| adagrad(operands.each_ref(), op.update_slots(ir)))
+    };
+    ResourceApplyAdam => |op, ir, machine| {
+        update(*op, ir, machine, |[var, m, v, beta1_power, beta2_power, lr, beta1, beta2, epsilon, grad]| {
+            let alpha = lr * root(&(ONE - beta2_power)) / (ONE - beta1_power);
+            let (m, v) = (decayed(m, grad.clone(), beta1), decayed(v, grad * grad, beta2));
+            let direction = if op.use_nesterov(ir) { decayed(&m, grad.clone(), beta1) } else { m.clone() };
+            [var - direction * alpha / (root(&v) + epsilon), m, v]
+        })
+    };
+    ResourceApplyRMSProp => |op, ir, machine| update(*op, ir, machine, |[var, ms, mom, lr, rho, momentum, epsilon, grad]| {
+        let ms = decayed(ms, grad * grad, rho);
+        let mom = mom * momentum + grad * lr / root(&(&ms + epsilon));
+        [var - &mom, ms, mom]
+    });
+    ResourceApplyCenteredRMSProp => |op, ir, machine| {
+        update(*op, ir, machine, |[var, mg, ms, mom, lr, rho, momentum, epsilon, grad]| {
+            let (mg, ms) = (decayed(mg, grad.clone(), rho), decayed(ms, grad * grad, rho));
+            let mom = mom * momentum + grad * lr / root(&(&ms - &mg * &mg + epsilon));
+            [var - &mom, mg, ms, mom]
+        })
+    };
+    ResourceApplyFtrl => |op, ir, machine| update(*op, ir, machine, |[var, accum, linear, grad, lr, l1, l2, power]| {
+        ftrl([var, accum, linear, grad, lr, l1, l2, &Number(0), power], op.multiply_linear_by_lr(ir))
+    });
+    ResourceApplyFtrlV2 => |op, ir, machine| {
+        update(*op, ir, machine, |operands| ftrl(operands.each_ref(), op.multiply_linear_by_lr(ir)))
+    };
+}

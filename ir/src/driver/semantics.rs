@@ -1,0 +1,97 @@
+//! The observer behind `--verify-semantics`.
+
+use crate::interpret::{Comparison, Options, Verdict, compare};
+use crate::pass::{Observer, PassDef};
+use crate::{Diagnostic, Loc, Module, Registry, Result, Severity};
+
+/// Compares what each pass was given with what it made.
+pub(super) struct SemanticsCheck<'a> {
+    registry: &'a Registry,
+    /// The module that the running pass was given.
+    given: Option<Module>,
+    kept: usize,
+    unchanged: usize,
+    unjudged: Vec<(&'static PassDef, Comparison)>,
+    preconditions: Vec<(&'static PassDef, Comparison)>,
+}
+
+impl<'a> SemanticsCheck<'a> {
+    pub(super) fn new(registry: &'a Registry) -> Self {
+        Self { registry, given: None, kept: 0, unchanged: 0, unjudged: Vec::new(), preconditions: Vec::new() }
+    }
+
+    /// A message for each pass that added a precondition or could not be judged, then the counts.
+    pub(super) fn findings(&self) -> Vec<Diagnostic> {
+        let about = |severity: Severity, (pass, comparison): &(&PassDef, Comparison), what: &str| {
+            with_comparison(
+                Diagnostic::new(severity, Loc::default(), format!("`-{}` {what}", pass.flag)),
+                comparison,
+            )
+        };
+        let preconditions =
+            self.preconditions.iter().map(|it| about(Severity::Remark, it, "added a precondition"));
+        let unjudged = self.unjudged.iter().map(|it| about(Severity::Warning, it, "could not be judged"));
+        let (kept, unchanged) = (self.kept, self.unchanged);
+        let mut counts = format!("passes that kept the meaning: {kept}; that changed nothing: {unchanged}; ");
+        let flags: Vec<String> = self.unjudged.iter().map(|(pass, _)| format!("-{}", pass.flag)).collect();
+        counts += &format!(
+            "that could not be judged: {}",
+            if flags.is_empty() { "0".to_owned() } else { flags.join(" ") }
+        );
+        preconditions
+            .chain(unjudged)
+            .chain([Diagnostic::new(Severity::Remark, Loc::default(), counts)])
+            .collect()
+    }
+}
+
+fn with_comparison(mut diagnostic: Diagnostic, comparison: &Comparison) -> Diagnostic {
+    for sentence in &comparison.summary {
+        diagnostic = diagnostic.with_note(Loc::default(), sentence);
+    }
+    for found in &comparison.diagnostics {
+        let notes = [(found.loc(), found.message())].into_iter();
+        let notes = notes.chain(found.notes().iter().map(|(loc, note)| (*loc, note.as_str())));
+        diagnostic = notes.fold(diagnostic, |diagnostic, (loc, note)| diagnostic.with_note(loc, note));
+    }
+    diagnostic
+}
+
+impl Observer for Option<SemanticsCheck<'_>> {
+    fn before(&mut self, _: &'static PassDef, module: &Module) -> Result {
+        self.iter_mut().for_each(|check| check.given = Some(module.clone()));
+        Ok(())
+    }
+
+    fn after(&mut self, pass: &'static PassDef, module: &Module) -> Result {
+        let Some((given, check)) = self.as_mut().and_then(|check| Some((check.given.take()?, check))) else {
+            return Ok(());
+        };
+        if given.revision() == module.revision() {
+            check.unchanged += 1;
+            return Ok(());
+        }
+        let comparison = compare(&given, module, check.registry, &Options::default());
+        match comparison.verdict {
+            Verdict::Agree => {
+                check.kept += 1;
+                check
+                    .preconditions
+                    .extend((!comparison.diagnostics.is_empty()).then_some((pass, comparison)));
+            }
+            Verdict::CannotTell => check.unjudged.push((pass, comparison)),
+            Verdict::Differ => {
+                let error = Diagnostic::error(
+                    Loc::default(),
+                    format!("`-{}` changed what the program does", pass.flag),
+                );
+                let help = format!(
+                    "see the two programs with `--mlir-print-ir-before={0} --mlir-print-ir-after={0}`",
+                    pass.flag
+                );
+                return Err(with_comparison(error, &comparison).with_help(help));
+            }
+        }
+        Ok(())
+    }
+}

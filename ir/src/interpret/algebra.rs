@@ -1,0 +1,236 @@
+//! Telling that two terms are equal by the laws of arithmetic.
+//!
+//! Each term is computed on exact numbers: residues of a large prime. An input, or an op that algebra
+//! knows nothing of, stands for a pseudo-random one. Terms of one residue and type form a class. Two
+//! unequal formulas share a residue about once in 2^60 tries, and no rounding can hide a small update.
+
+use std::ops::{Add, Mul, Neg, Sub};
+
+use cranelift_entity::{EntityRef, PrimaryMap};
+use smallvec::SmallVec;
+
+use super::random::{mix, mix_all};
+use super::terms::{Term, Terms};
+use crate::def::OpDef;
+use crate::tensor::Complex;
+use crate::{AttrValue, Dense, HashMap, Key, Tensor, Type};
+
+const PRIME: u64 = u64::MAX - 58;
+
+/// An exact number that stands for a tensor's element at some one position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Residue(u64);
+
+impl Residue {
+    /// The residue of a number, which is exact since every finite float is a fraction.
+    pub fn of(number: f64) -> Self {
+        if !number.is_finite() {
+            return Self::hashed(number.to_bits());
+        }
+        let (biased, fraction) =
+            ((number.to_bits() >> 52 & 0x7FF) as i64, number.to_bits() & ((1 << 52) - 1));
+        let (digits, exponent) = (fraction | u64::from(biased > 0) << 52, biased.max(1) - 1075);
+        let base = if exponent < 0 { Self(PRIME.div_ceil(2)) } else { Self(2) };
+        let size = Self(digits) * base.power(exponent.unsigned_abs());
+        if number < 0.0 { -size } else { size }
+    }
+
+    /// The value of a function of which only the name is known.
+    pub fn function(name: &str, arguments: impl IntoIterator<Item = Residue>) -> Self {
+        Self::hashed(mix_all(mix_all(1, name.bytes().map(u64::from)), arguments.into_iter().map(|it| it.0)))
+    }
+
+    /// One over this; `None` for zero.
+    pub fn inverse(self) -> Option<Self> {
+        (self.0 != 0).then(|| self.power(PRIME - 2))
+    }
+
+    fn hashed(bits: u64) -> Self {
+        Self(mix(2, bits) % PRIME)
+    }
+
+    fn power(self, exponent: u64) -> Self {
+        let bits = (0..u64::BITS - exponent.leading_zeros()).rev();
+        bits.fold(
+            Self(1),
+            |so_far, bit| if exponent >> bit & 1 == 1 { so_far * so_far * self } else { so_far * so_far },
+        )
+    }
+
+    fn reduced(wide: u128) -> Self {
+        Self((wide % u128::from(PRIME)) as u64)
+    }
+}
+
+impl Add for Residue {
+    type Output = Self;
+    fn add(self, other: Self) -> Self {
+        Self::reduced(u128::from(self.0) + u128::from(other.0))
+    }
+}
+
+impl Mul for Residue {
+    type Output = Self;
+    fn mul(self, other: Self) -> Self {
+        Self::reduced(u128::from(self.0) * u128::from(other.0))
+    }
+}
+
+impl Neg for Residue {
+    type Output = Self;
+    fn neg(self) -> Self {
+        Self((PRIME - self.0) % PRIME)
+    }
+}
+
+impl Sub for Residue {
+    type Output = Self;
+    fn sub(self, other: Self) -> Self {
+        self + -other
+    }
+}
+
+/// A term as [`Semantics::residue`](super::Semantics::residue) sees it. Two are equal if algebra shows it.
+#[derive(Clone, Copy)]
+pub struct Formula<'a> {
+    terms: &'a Terms,
+    classes: &'a Classes,
+    term: Term,
+}
+
+impl Formula<'_> {
+    /// The op that gives it, unless it is an input or a constant.
+    pub fn op(self) -> Option<&'static OpDef> {
+        Some(self.terms.kind(self.terms.definition(self.term)?.0).def)
+    }
+
+    /// The op's operands, each as the first term that was equal to it.
+    pub fn operands(self) -> Vec<Self> {
+        let operands = self.terms.definition(self.term).map_or(&[][..], |(_, operands, _)| operands);
+        operands.iter().map(|&operand| Self { term: self.classes.first(operand), ..self }).collect()
+    }
+
+    /// Which of the op's results it is, and how many there are.
+    pub fn position(self) -> (usize, usize) {
+        let definition = self.terms.definition(self.term);
+        definition.map_or((0, 1), |(kind, _, index)| (index, self.terms.kind(kind).elements.len()))
+    }
+
+    /// An attribute of the op, unless it has its default.
+    pub fn get<T: AttrValue>(self, key: Key<T>) -> Option<T> {
+        let attrs = &self.terms.kind(self.terms.definition(self.term)?.0).attrs;
+        attrs.iter().find(|(name, _)| *name == key.name())?.1.to()
+    }
+
+    /// As much of its type as is known.
+    pub fn ty(self) -> Type {
+        self.terms.nodes[self.term].ty
+    }
+
+    /// Its numbers, if it is a constant.
+    pub fn constant(self) -> Option<Dense> {
+        self.terms.value(self.term)
+    }
+
+    /// The residue of an operand, or of a term beneath one.
+    pub fn residue(self) -> Residue {
+        self.classes.entries.get(self.term).map_or(Residue(0), |entry| entry.residue)
+    }
+}
+
+impl PartialEq for Formula<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.term == other.term
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Entry {
+    residue: Residue,
+    class: u64,
+    first: Term,
+}
+
+/// The class of each term.
+#[derive(Default)]
+pub(super) struct Classes {
+    entries: PrimaryMap<Term, Entry>,
+    firsts: HashMap<u64, Term>,
+    /// The residues of constants, which are slow to compute and recur.
+    numbers: HashMap<u64, Residue>,
+}
+
+impl Classes {
+    /// Takes in the terms that have been made since the last time.
+    pub fn update(&mut self, terms: &Terms) {
+        for term in (self.entries.len()..terms.nodes.len()).map(Term::new) {
+            let residue = self.number(terms, term).unwrap_or_else(|| self.applied(terms, term));
+            let ty = terms.nodes[term].ty;
+            let element =
+                (ty.element().bit_width().unwrap_or(0), ty.element().float_kind().map(|kind| kind as u32));
+            let element = mix(
+                element.0.into(),
+                element.1.map_or(u64::from(ty.element().is_unsigned()) << 32, |it| u64::from(it) + 1),
+            );
+            let shape = ty.static_dims().map_or(0, |dims| mix_all(3, dims.iter().map(|&size| size as u64)));
+            let class = mix_all(residue.0, [element, shape]);
+            self.entries.push(Entry { residue, class, first: *self.firsts.entry(class).or_insert(term) });
+        }
+    }
+
+    pub fn class(&self, term: Term) -> u64 {
+        self.entries[term].class
+    }
+
+    /// The oldest term of its class.
+    pub fn first(&self, term: Term) -> Term {
+        self.entries[term].first
+    }
+
+    fn number(&mut self, terms: &Terms, term: Term) -> Option<Residue> {
+        let value = terms.value(term).filter(|value| value.is_splat() || value.len() == 1)?;
+        if let Some(int) = value.ints().and_then(|mut ints| ints.next()) {
+            let size = Residue(int.unsigned_abs());
+            return Some(if int < 0 { -size } else { size });
+        }
+        let tensor = Tensor::from_dense(value)?;
+        let real =
+            || tensor.stored::<Complex>()?.first().filter(|number| number.im == 0.0).map(|number| number.re);
+        let number = tensor.stored::<f64>().and_then(|reals| reals.first().copied()).or_else(real)?;
+        Some(*self.numbers.entry(number.to_bits()).or_insert_with(|| Residue::of(number)))
+    }
+
+    fn applied(&self, terms: &Terms, term: Term) -> Residue {
+        let Some((id, operands, index)) = terms.definition(term) else {
+            return Residue::hashed(term.index() as u64);
+        };
+        let kind = terms.kind(id);
+        let by_dialect = kind.def.dialect_hooks().semantics().residue(Formula { terms, classes: self, term });
+        by_dialect.unwrap_or_else(|| {
+            // A pointwise op gives the same whether or not its operands were broadcast first.
+            let is_pointwise = kind.is_pointwise();
+            let key = |&operand: &Term| {
+                if is_pointwise { self.entries[operand].residue.0 } else { self.class(operand) }
+            };
+            let mut keys: SmallVec<[u64; 4]> = operands.iter().map(key).collect();
+            if kind.is_commutative() {
+                keys.sort_unstable();
+            }
+            Residue::hashed(mix_all(mix(id.0.into(), index as u64), keys))
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Residue;
+
+    #[test]
+    fn floats_keep_their_arithmetic() {
+        let of = Residue::of;
+        assert_eq!(of(0.375) + of(-2.5), of(-2.125));
+        assert_eq!(of(3.0) * of(1024.0).inverse().unwrap(), of(3.0 / 1024.0));
+        assert_eq!(of(-0.0), of(0.0));
+        assert_ne!(of(1.0) + of(1e-30), of(1.0));
+    }
+}

@@ -1,0 +1,49 @@
+//! Running programs, and checking that two of them do the same.
+//!
+//! One [`Machine`] serves both. An op means what its `run` hook does; without one it is a constant, a
+//! call, what its `eval` hook computes, or else an unknown function of its operands. All replicas
+//! run in lockstep, so a [`Datum`] is one value as each of them has it.
+//!
+//! [`run`] computes with numbers. [`compare`] computes with terms, which name the op and operands
+//! that a value came from, so its time does not depend on the size of any tensor.
+//!
+//! ```
+//! use opsmith::interpret::{Options, Verdict, compare};
+//! use opsmith::{Registry, Str, text};
+//!
+//! let registry = Registry::new(&[]);
+//! let returning = |value: &str| {
+//!     let source = format!("func.func @main(%a: f32, %b: f32) -> f32 {{ return {value} : f32 }}");
+//!     text::read(source.as_bytes(), Str::new("a.mlir"), &registry, &Default::default()).unwrap()
+//! };
+//! let comparison = compare(&returning("%a"), &returning("%b"), &registry, &Options::default());
+//! assert_eq!(comparison.verdict, Verdict::Differ);
+//! ```
+
+mod algebra;
+mod apply;
+mod compare;
+mod control;
+mod datum;
+mod entry;
+mod kind;
+mod machine;
+mod parallel;
+mod plan;
+mod random;
+mod resources;
+mod run;
+mod semantics;
+mod stop;
+mod terms;
+mod world;
+
+pub use algebra::{Formula, Residue};
+pub use compare::{Comparison, Verdict, compare};
+pub use datum::Datum;
+pub use entry::{Input, Options, entry};
+pub use machine::Machine;
+pub use random::random_tensor;
+pub use run::{Results, run};
+pub use semantics::{Phase, Placement, Semantics};
+pub use stop::{Flow, Stop};

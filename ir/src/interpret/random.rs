@@ -1,0 +1,36 @@
+//! Seeded numbers that are the same on every machine and in every release.
+
+use std::ops::Range;
+
+use crate::tensor::Complex;
+use crate::{Tensor, Type};
+
+/// A well-mixed function of two numbers, by the SplitMix64 finalizer.
+pub(super) fn mix(seed: u64, value: u64) -> u64 {
+    let mut bits = (seed.rotate_left(29) ^ value).wrapping_add(0x9E37_79B9_7F4A_7C15).wrapping_add(seed);
+    bits = (bits ^ bits >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+    bits = (bits ^ bits >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
+    bits ^ bits >> 31
+}
+
+pub(super) fn mix_all(seed: u64, values: impl IntoIterator<Item = u64>) -> u64 {
+    values.into_iter().fold(seed, mix)
+}
+
+/// A tensor of static type whose numbers are spread evenly over `range`; integers are rounded down.
+///
+/// `None` if the type holds no numbers, or more than a tensor may store.
+pub fn random_tensor(ty: Type, range: Range<f64>, seed: u64) -> Option<Tensor> {
+    let (element, dims) = (ty.element(), ty.static_dims()?);
+    let number = |at: usize| {
+        let fraction = (mix(seed, at as u64) >> 11) as f64 / (1u64 << 53) as f64;
+        range.start + fraction * (range.end - range.start)
+    };
+    let template = Tensor::filled(element, &[], 0)?;
+    match element.int_width() {
+        Some(1) => template.generate(element, dims, |at| Some(i128::from(mix(seed, at as u64) & 1))),
+        Some(_) => template.generate(element, dims, |at| Some(number(at).floor() as i128)),
+        None if element.float_kind().is_some() => template.generate(element, dims, |at| Some(number(at))),
+        None => template.generate(element, dims, |at| Some(Complex::new(number(2 * at), number(2 * at + 1)))),
+    }
+}

@@ -1,0 +1,18 @@
+// Small enough to compute.
+func.func @main(%x: tensor<2x2xf32>, %y: tensor<2x2xf32>) -> (tensor<2x2xf32>, tensor<2x2xi1>) {
+  %0 = "tf.Einsum"(%x, %y) {equation = "ab,cb->ac"} : (tensor<2x2xf32>, tensor<2x2xf32>) -> tensor<2x2xf32>
+  %1 = "tf.Softmax"(%0) : (tensor<2x2xf32>) -> tensor<2x2xf32>
+  %2 = "tf.Log"(%1) : (tensor<2x2xf32>) -> tensor<2x2xf32>
+  %3 = "tf.Less"(%x, %y) : (tensor<2x2xf32>, tensor<2x2xf32>) -> tensor<2x2xi1>
+  return %2, %3 : tensor<2x2xf32>, tensor<2x2xi1>
+}
+// -----
+// agree: two identities
+// replace: "tf.Log"(%1) => "tf.LogSoftmax"(%0)
+// replace: "tf.Einsum"(%x, %y) {equation = "ab,cb->ac"} => "tf.MatMul"(%x, %y) {transpose_b = true}
+// -----
+// differ: the transpose is lost
+// replace: "tf.Einsum"(%x, %y) {equation = "ab,cb->ac"} => "tf.MatMul"(%x, %y)
+// -----
+// differ: only on a tie
+// replace: tf.Less => tf.LessEqual
