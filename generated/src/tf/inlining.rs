@@ -2,7 +2,9 @@
 
 use opsmith::{Body, Key, Op};
 
-use super::{CANNOT_DUPLICATE, DEVICE, FUNCTION_MUST_COMPILE, If, NOINLINE, RemoteCall, TPUPartitionedCall};
+use super::{
+    CANNOT_DUPLICATE, DEVICE, DeviceName, FUNCTION_MUST_COMPILE, If, NOINLINE, RemoteCall, TPUPartitionedCall,
+};
 
 /// Every branch and loop has this attribute.
 const IS_STATELESS: Key<bool> = If::IS_STATELESS;
@@ -33,41 +35,9 @@ pub(super) fn place(call: Op, inlined: &[Op], ir: &mut Body) {
             None => ir.set(op, DEVICE, outer),
             Some(own) => {
                 if let Some((own, outer)) = own.zip(outer_parts) {
-                    ir.set(op, DEVICE, own.completed(outer));
+                    ir.set(op, DEVICE, own.within(outer).text());
                 }
             }
         }
-    }
-}
-
-/// The job, replica, task, device type and device number, as far as a name gives them.
-#[derive(Clone, Copy)]
-struct DeviceName([Option<&'static str>; 5]);
-
-impl DeviceName {
-    fn parse(name: &'static str) -> Option<Self> {
-        let [mut job, mut replica, mut task, mut ty, mut number] = [None; 5];
-        for part in name.strip_prefix('/')?.split('/').filter(|part| !part.is_empty()) {
-            match part.split_once(':')? {
-                ("job", name) => job = Some(name),
-                ("replica", index) => replica = Some(index),
-                ("task", index) => task = Some(index),
-                ("device", device) => {
-                    (ty, number) =
-                        device.split_once(':').map_or((Some(device), None), |(ty, at)| (Some(ty), Some(at)));
-                }
-                ("cpu" | "CPU", index) => (ty, number) = (Some("CPU"), Some(index)),
-                ("gpu" | "GPU", index) => (ty, number) = (Some("GPU"), Some(index)),
-                _ => return None,
-            }
-        }
-        Some(Self([job, replica, task, ty, number].map(|part| part.filter(|&part| part != "*"))))
-    }
-
-    fn completed(self, outer: Self) -> String {
-        let [job, replica, task, ty, number] = std::array::from_fn(|at| self.0[at].or(outer.0[at]));
-        let place = [("job", job), ("replica", replica), ("task", task)];
-        let place = place.into_iter().filter_map(|(key, value)| Some(format!("/{key}:{}", value?)));
-        place.chain(ty.map(|ty| format!("/device:{ty}:{}", number.unwrap_or("*")))).collect()
     }
 }

@@ -1,6 +1,7 @@
 //! TensorFlow's operations, and the markers that steer the bridge.
 
 mod canonical;
+mod device_name;
 mod effects;
 mod eval;
 mod fold;
@@ -10,6 +11,9 @@ mod rules;
 pub(crate) mod run;
 mod syntax;
 pub(crate) mod verify;
+
+#[doc(hidden)]
+pub use device_name::DeviceName;
 
 opsmith::include_ops!("tf.ops");
 

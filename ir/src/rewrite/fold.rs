@@ -116,7 +116,9 @@ fn replace(op: Op, ir: &mut Body, folded: &[Folded]) -> Option<()> {
 }
 
 /// Gives a commutative op one normal form, so that patterns need look for a constant on one side only.
-fn put_constants_last(op: Op, ir: &mut Body) -> bool {
+///
+/// Returns whether the operands changed places.
+pub fn put_constants_last(op: Op, ir: &mut Body) -> bool {
     let is_constant = |value: &Value| builtin::constant(ir, *value).is_some();
     if !op.fact(ir, Fact::Commutative) || op.operands(ir).is_sorted_by_key(is_constant) {
         return false;

@@ -6,7 +6,7 @@ mod rewriter;
 mod rule;
 mod unreachable;
 
-pub use fold::{evaluate, fold};
+pub use fold::{evaluate, fold, put_constants_last};
 pub use rewriter::Rewriter;
 pub(crate) use rewriter::is_dead;
 #[doc(hidden)]

@@ -1,17 +1,18 @@
 //! Spelling out the ops that use variables.
 
 use opsmith::rewrite::Rewriter;
-use opsmith::{Body, CallGraph, FuncId, HashSet, Module, ModulePass, Op, PassContext, Result};
+use opsmith::{Body, FuncId, Module, ModulePass, Op, PassContext, Result};
 use opsmith_generated::tf;
 use opsmith_generated::tf_device::Cluster;
 
+use crate::analysis::run_within_clusters;
 use crate::support::{is_handle, variable_type};
 
 opsmith::include_ops!("decompose.ops");
 
 impl ModulePass for DecomposeResourceOpsInCluster {
     fn run(&self, module: &mut Module, cx: &PassContext<'_>) -> Result {
-        let (rewriter, reached) = (Rewriter::new([&VARIABLES, &OPTIMIZERS]), reached_from_clusters(module));
+        let (rewriter, reached) = (Rewriter::new([&VARIABLES, &OPTIMIZERS]), run_within_clusters(module));
         for (id, ir) in module.functions() {
             let is_decomposed = |op: Op| reached.contains(&id) || within_cluster(ir, op).is_some();
             ir.walk().try_for_each(|op| {
@@ -55,15 +56,4 @@ fn check_update(op: Op, ir: &Body) -> Result {
 
 fn within_cluster(ir: &Body, op: Op) -> Option<Cluster> {
     op.ancestors(ir).find_map(|op| op.cast(ir))
-}
-
-fn reached_from_clusters(module: &Module) -> HashSet<FuncId> {
-    let graph = module.analysis::<CallGraph>();
-    let mut called = Vec::new();
-    for (id, ir) in module.functions() {
-        let from_cluster =
-            graph.from(id).iter().filter(|reference| within_cluster(ir, reference.op).is_some());
-        called.extend(from_cluster.map(|reference| reference.callee));
-    }
-    graph.reachable_from(called).into_iter().collect()
 }

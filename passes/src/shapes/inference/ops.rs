@@ -1,8 +1,8 @@
 //! Inferring one op from its operands.
 
-use opsmith::dialects::builtin::{COMMUTATIVE, CONSTANT_LIKE, constant};
+use opsmith::dialects::builtin::{CONSTANT_LIKE, constant};
 use opsmith::hooks::Folded;
-use opsmith::rewrite::fold;
+use opsmith::rewrite::{fold, put_constants_last};
 use opsmith::{Body, Op, Type, Value};
 use opsmith_generated::tf;
 
@@ -92,15 +92,6 @@ impl Function<'_> {
         inferred.sort_by_key(|(result, _)| result.index(self.ir));
         inferred.dedup_by_key(|(result, _)| *result);
         inferred.into_iter().fold(false, |changed, (result, ty)| self.refine(result, ty) | changed)
-    }
-}
-
-fn put_constants_last(op: Op, ir: &mut Body) {
-    let is_constant = |value: &Value| constant(ir, *value).is_some();
-    if op.has_trait(ir, &COMMUTATIVE) && !op.operands(ir).is_sorted_by_key(is_constant) {
-        let mut operands = op.operands(ir).to_vec();
-        operands.sort_by_key(is_constant);
-        ir.set_operands(op, operands);
     }
 }
 

@@ -24,8 +24,9 @@ use opsmith::{Body, Diagnostic, HashSet, Op, Str};
 use opsmith_generated::tf::TPUReplicateMetadata as Metadata;
 
 use super::MAX_DEVICES;
-pub use devices::{DeviceName, Devices};
+pub use devices::Devices;
 use mesh::{Mesh, RANK};
+pub use opsmith_generated::tf::DeviceName;
 
 /// Why a computation cannot be placed, in words that follow "cannot be placed:".
 #[derive(Clone, Debug, PartialEq, Eq)]
