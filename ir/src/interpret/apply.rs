@@ -113,7 +113,7 @@ impl Machine<'_> {
     fn evaluate(&mut self, kind: KindId, operands: &[Item]) -> Items {
         let tensors: Option<Vec<Tensor>> = operands.iter().map(|item| self.tensor_of(item)).collect();
         match tensors.and_then(|tensors| self.world.terms.evaluate(kind, &tensors)) {
-            Some(results) => results.into_iter().map(|tensor| Item::Tensor(tensor.into())).collect(),
+            Some(results) => results.into_iter().map(|tensor| self.held(tensor)).collect(),
             None => {
                 Items::from_elem(self.missing(kind, operands), self.world.terms.kind(kind).elements.len())
             }

@@ -56,6 +56,9 @@ impl Machine<'_> {
         ways: usize,
         mut way: impl FnMut(&mut Self, usize) -> Flow<Vec<Datum>>,
     ) -> Flow<Vec<Datum>> {
+        if ways == 0 {
+            return Err(self.error("has no way to go").into());
+        }
         self.spend(self.replicas())?;
         let mut takers = vec![Vec::new(); ways];
         for replica in self.active() {

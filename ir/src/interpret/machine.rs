@@ -8,11 +8,12 @@ use super::datum::Item;
 use super::kind::unknown;
 use super::parallel::Baton;
 use super::plan::{Action, Plan, Site};
+use super::run::too_many_elements;
 use super::terms::Term;
 use super::world::{Strand, World};
 use super::{Datum, Flow, Phase};
 use crate::dialects::builtin::{Call, TERMINATOR};
-use crate::limits::MAX_INTERPRETED_DEPTH;
+use crate::limits::{MAX_HELD_ELEMENTS, MAX_INTERPRETED_DEPTH};
 use crate::{
     Analysis, Block, Body, Dense, Diagnostic, Dims, Module, Op, Registry, Str, Symbol, Tensor, Type, Value,
 };
@@ -124,7 +125,8 @@ impl<'m> Machine<'m> {
         self.context.replicas = outer.0.or(step.placement.replicas.filter(|&count| count > 1));
         self.context.phase = outer.1.or(step.placement.phase);
         self.context.site = step.site;
-        self.spend(1)?;
+        // What a hook does for each replica is paid for before it starts.
+        self.spend(if matches!(step.action, Action::Hook(_)) { self.replicas().div_ceil(8) } else { 1 })?;
         let results = match step.action {
             Action::Hook(hook) => hook(op, ir, self)?,
             Action::Constant(value) => vec![self.dense(value)],
@@ -223,7 +225,24 @@ impl<'m> Machine<'m> {
 
     /// These numbers, for every replica.
     pub fn constant(&mut self, value: Tensor) -> Datum {
-        if self.is_numeric() { Item::Tensor(value.into()).into() } else { self.dense(value.to_dense()) }
+        if self.is_numeric() { self.held(value).into() } else { self.dense(value.to_dense()) }
+    }
+
+    /// The numbers as an item, unless too many are in use.
+    pub(super) fn held(&mut self, tensor: Tensor) -> Item {
+        const LARGE: usize = 1 << 14;
+        let (stored, tensor) = (if tensor.is_splat() { 1 } else { tensor.len() }, Arc::new(tensor));
+        if stored >= LARGE {
+            let large = &mut self.world.large;
+            large.retain(|(tensor, _)| tensor.strong_count() > 0);
+            large.push((Arc::downgrade(&tensor), stored));
+            if large.iter().map(|(_, stored)| stored).sum::<usize>() > MAX_HELD_ELEMENTS {
+                return Item::Missing(too_many_elements(
+                    self.world.plans.at(self.context.site).map(|(_, loc)| loc).unwrap_or_default(),
+                ));
+            }
+        }
+        Item::Tensor(tensor)
     }
 
     fn dense(&mut self, value: Dense) -> Datum {

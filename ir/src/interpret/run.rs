@@ -3,7 +3,9 @@
 use super::datum::Item;
 use super::world::World;
 use super::{Datum, Input, Machine, Options, entry};
-use crate::{Diagnostic, IndexMap, Module, Registry, Result, Severity, Str, Tensor};
+use crate::limits::MAX_HELD_ELEMENTS;
+use crate::tensor::element_count;
+use crate::{Diagnostic, IndexMap, Loc, Module, Registry, Result, Severity, Str, Tensor};
 
 /// What a run leaves behind.
 #[derive(Debug, Default)]
@@ -31,6 +33,13 @@ pub fn run(
 ) -> Result<Results> {
     let function = entry(module, options)?;
     let inputs = Input::all(module, function, registry);
+    let mut elements: usize = 0;
+    for input in &inputs {
+        elements = elements.saturating_add(input.ty.static_dims().and_then(element_count).unwrap_or(0));
+        if elements > MAX_HELD_ELEMENTS {
+            return Err(too_many_elements(input.loc));
+        }
+    }
     let values: Vec<Option<Tensor>> = inputs.iter().map(value).collect::<Result<_>>()?;
     let world = World { is_numeric: true, options: options.clone(), ..World::default() };
     let mut machine = Machine::new(module, registry, Box::new(world));
@@ -61,6 +70,14 @@ pub fn run(
     }
     results.printed = std::mem::take(&mut world.trace.printed);
     Ok(results)
+}
+
+pub(super) fn too_many_elements(loc: Loc) -> Diagnostic {
+    Diagnostic::error(
+        loc,
+        format!("the run would hold more than {MAX_HELD_ELEMENTS} elements at once, which is the limit"),
+    )
+    .with_help("run a smaller model; `compare` checks one of any size")
 }
 
 fn numbers(datum: &Datum) -> Result<Vec<Tensor>> {

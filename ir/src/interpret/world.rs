@@ -1,6 +1,7 @@
 //! The state of one run, which its parallel regions hand to each other.
 
 use std::collections::VecDeque;
+use std::sync::Weak;
 
 use super::Datum;
 use super::algebra::Classes;
@@ -8,7 +9,7 @@ use super::plan::{Plans, Site};
 use super::resources::Resource;
 use super::terms::{KindId, Term, TermList, Terms};
 use super::{Options, Phase};
-use crate::{HashMap, IndexMap, IndexSet, Str};
+use crate::{HashMap, IndexMap, IndexSet, Str, Tensor};
 
 #[derive(Default)]
 pub(super) struct World {
@@ -31,6 +32,8 @@ pub(super) struct World {
     pub serial: usize,
     /// Counts the values sent and received, and the regions finished.
     pub progress: usize,
+    /// The large tensors that have been computed, with their lengths.
+    pub large: Vec<(Weak<Tensor>, usize)>,
     pub trace: Trace,
 }
 

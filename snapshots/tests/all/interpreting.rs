@@ -100,3 +100,15 @@ fn transcript(file: &str, registry: &Registry) -> String {
     }
     text
 }
+
+#[test]
+fn only_so_many_regions_may_wait() {
+    let waiting = "{ %x = \"tf.XlaRecvFromHost\"() {key = \"k\", shape = #tf_type.shape<>} : () -> tensor<f32>\n tf_device.return }";
+    let regions = vec![waiting; opsmith::limits::MAX_PARALLEL_REGIONS + 1].join(", ");
+    let source = format!(
+        "func.func @main(%y: tensor<f32>) {{\n \"tf_device.parallel_execute\"() ({regions}) : () -> ()\n \
+         \"tf.XlaSendToHost\"(%y) {{key = \"k\"}} : (tensor<f32>) -> ()\n return }}"
+    );
+    let error = run(&source, &Options::default(), |_| 0.0).unwrap_err();
+    assert!(error.message().contains("more than 256 regions that wait"), "{error}");
+}
