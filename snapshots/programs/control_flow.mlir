@@ -37,3 +37,6 @@ func.func @main(%start: tensor<i32>, %end: tensor<i32>, %v: tensor<!tf_type.reso
 // -----
 // agree: with a precondition
 // replace: %last = => %some = "tf.Less"(%start, %end) : (tensor<i32>, tensor<i32>) -> tensor<i1> "tf.Assert"(%some, %end) : (tensor<i1>, tensor<i32>) -> () %last =
+// -----
+// differ: an assertion fails in every turn
+// replace: %next = => %never = "tf.Const"() {value = dense<false> : tensor<i1>} : () -> tensor<i1> "tf.Assert"(%never, %i) : (tensor<i1>, tensor<i32>) -> () %next =

@@ -79,8 +79,10 @@ impl Tally {
         (self.verdict(), std::cmp::Reverse(self.agreed().count()), unlike)
     }
 
-    fn has_precondition(&self) -> bool {
-        self.refusals().next().is_some()
+    /// Whether the second program refuses all inputs, or all on which a loop goes round.
+    fn refuses_all_work(&self) -> bool {
+        let rank = |tried: &Tried| tried.trip_counts.iter().any(|&turns| turns > 0);
+        self.refusals().map(|(tried, _)| rank(tried)).max() > self.agreed().map(rank).max()
     }
 
     fn agreed(&self) -> impl Iterator<Item = &Tried> {
@@ -105,7 +107,7 @@ impl Tally {
 
     pub fn verdict(&self) -> Verdict {
         match (self.verdict_so_far(), self.agreed().next()) {
-            (Verdict::Agree, None) if self.has_precondition() => Verdict::Differ,
+            (Verdict::Agree, _) if self.refuses_all_work() => Verdict::Differ,
             (Verdict::Agree, None) => Verdict::CannotTell,
             (verdict, _) => verdict,
         }
@@ -120,7 +122,9 @@ impl Tally {
                 .extend([mismatch.headline.clone(), format!("That is in {name}, with {}.", inputs(tried))]);
             diagnostics.extend(mismatch.diagnostics.iter().cloned());
         } else if verdict == Verdict::Differ {
-            summary.push(format!("The second program's {name} refuses all the inputs that were tried."));
+            summary.push(format!(
+                "The second program's {name} refuses all the inputs that were tried, or all that run a loop."
+            ));
         } else if verdict == Verdict::CannotTell {
             summary.push(format!("The first program's {name} ends on none of the inputs that were tried."));
             let why = |tried: &Tried| {
