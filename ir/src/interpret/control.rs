@@ -68,8 +68,10 @@ impl Machine<'_> {
                 Bias::Random(seed) => mix(seed, class) as usize % ways,
             })?;
             takers[chosen].push(replica);
-            self.world.trace.ways.entry(self.context.site).or_insert_with(|| vec![false; ways])[chosen] =
-                true;
+            // One op may hold several branches, as a graph does.
+            let taken = self.world.trace.ways.entry(self.context.site).or_default();
+            taken.resize(taken.len().max(ways), false);
+            taken[chosen] = true;
         }
         let mut outcomes = Vec::new();
         for (index, replicas) in takers.into_iter().enumerate().filter(|(_, replicas)| !replicas.is_empty()) {
@@ -171,7 +173,9 @@ impl Machine<'_> {
         let tensor = self.tensor_of(selector);
         match (selector, tensor.as_ref().and_then(|tensor| Some((tensor.int()?, tensor.element())))) {
             (Item::Missing(why), _) => Err(why.clone().into()),
-            (_, Some((truth, element))) if element.int_width() == Some(1) => Ok(usize::from(truth != 0)),
+            (_, Some((truth, element))) if element.int_width() == Some(1) => {
+                Ok(usize::from(truth != 0).min(ways - 1))
+            }
             (_, Some((way, _))) => Ok(usize::try_from(way).map_or(ways - 1, |way| way.min(ways - 1))),
             (_, None) => Err(self.error("needs one boolean or integer to choose its way").into()),
         }
