@@ -1,4 +1,5 @@
 use opsmith::{Body, HashMap, Module, ModulePass, Op, PassContext, Result, Value};
+use opsmith_generated::tf;
 use opsmith_generated::tf_executor::{ControlType, Fetch, Graph, Island};
 
 use super::UpdateControlDependencies;
@@ -26,7 +27,9 @@ impl ModulePass for UpdateControlDependencies {
 fn branches_of(graph: Graph, ir: &Body) -> Result<HashMap<Op, Branches>> {
     let nodes =
         graph.inner_block(ir).ops(ir).filter_map(|node| Some((node, wrapped_op(node.cast(ir)?, ir)?)));
-    let all = nodes.map(|(node, op)| Ok((node, Branches::of(op, ir)?)));
+    // The op that fills an empty branch has no ids, but its yield does. Without them it would end the group.
+    let marked = |op: Op| if op.has(ir, tf::PARALLEL_EXECUTION_IDS) { op } else { op.next(ir).unwrap_or(op) };
+    let all = nodes.map(|(node, op)| Ok((node, Branches::of(marked(op), ir)?)));
     all.filter(|entry| !entry.as_ref().is_ok_and(|(_, branches)| *branches == Branches::default())).collect()
 }
 
