@@ -1,6 +1,7 @@
 //! The dialects and passes that a tool knows.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 
@@ -8,6 +9,7 @@ use crate::Str;
 use crate::def::{AttributeDef, Library, MarkerDef, OpDef, TraitDef, TypeDef};
 use crate::dialects;
 use crate::pass::PassDef;
+use crate::rewrite::Rewriter;
 
 /// Libraries, with their declarations by name. `builtin`, `func` and the general passes are always in.
 pub struct Registry {
@@ -17,7 +19,11 @@ pub struct Registry {
     attributes: FxHashMap<&'static str, &'static AttributeDef>,
     markers: FxHashMap<Str, &'static MarkerDef>,
     undeclared: Mutex<FxHashMap<Str, &'static OpDef>>,
+    serial_number: u64,
+    canonical: OnceLock<Rewriter>,
 }
+
+static REGISTRIES_MADE: AtomicU64 = AtomicU64::new(0);
 
 impl Registry {
     /// A registry of `libraries` and all that they import.
@@ -42,7 +48,20 @@ impl Registry {
                 .collect(),
             undeclared: Mutex::default(),
             libraries: all,
+            canonical: OnceLock::new(),
+            serial_number: REGISTRIES_MADE.fetch_add(1, Ordering::Relaxed),
         }
+    }
+
+    /// [`Rewriter::canonical`], made once for all functions.
+    pub(crate) fn canonical_rewriter(&self) -> &Rewriter {
+        self.canonical.get_or_init(|| Rewriter::canonical(self))
+    }
+
+    /// A number that no other registry of the process has.
+    #[inline]
+    pub(crate) fn serial_number(&self) -> u64 {
+        self.serial_number
     }
 
     /// Every library, each after those that it imports.

@@ -6,6 +6,7 @@ mod manual;
 mod meaning;
 mod report;
 
+use std::io::Write;
 use std::process::Command;
 
 const OPSMITH: &str = env!("CARGO_BIN_EXE_opsmith");
@@ -47,5 +48,11 @@ fn the_exported_recommender_is_the_same_on_one_thread() {
     let flags = [CLUSTER, "-tfrt-lower-cluster-to-runtime-ops-tpu", "-tf-dialect-to-executor-v2"];
     let output = opt(&flags);
     assert!(output.contains("tf._TPUCompileMlir") && !output.contains("tf_device."));
-    assert!(output == opt(&[&flags[..], &["--mlir-disable-threading"]].concat()));
+    // Only a large input is given to several threads.
+    let mut padded = tempfile::NamedTempFile::new().unwrap();
+    let source = std::fs::read_to_string(model("dlrm_pipelined")).unwrap();
+    write!(padded, "{source}{}", "\n".repeat(1 << 20)).unwrap();
+    let run =
+        |more: &[&str]| opsmith(&[&["opt", padded.path().to_str().unwrap()], &flags[..], more].concat());
+    assert!(run(&[]) == run(&["--mlir-disable-threading"]));
 }

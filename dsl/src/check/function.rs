@@ -45,10 +45,15 @@ impl Checker {
             self.error(question, "a parameter is never unknown")
                 .help("a call with an unknown argument is unknown");
         }
+        if let Some(local) = node.find(Rule::locality).filter(|_| node.has(Rule::block)) {
+            self.error(local, "only a function that is written in Rust can be declared `local`")
+                .help("remove the word; whether this one is local follows from its body");
+        }
         let function = Function {
             params: self.members(node),
             result: self.expr_type(node.get(Rule::expr_type)),
             may_be_unknown: node.has(Rule::question),
+            is_local: node.has(Rule::locality),
             path: node.find(Rule::rust_path).map_or_else(|| node.name().text().to_owned(), rust_path),
             body: None,
         };

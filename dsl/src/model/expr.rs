@@ -101,6 +101,8 @@ pub(crate) struct Function {
     pub params: Vec<Member>,
     pub result: Ty,
     pub may_be_unknown: bool,
+    /// Whether it is declared to look at no more than a [local](super::locality) expression does.
+    pub is_local: bool,
     /// The Rust that implements it, unless it has a body.
     pub path: String,
     pub body: Option<Expr>,

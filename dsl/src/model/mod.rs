@@ -1,6 +1,7 @@
 //! The checked model: every name resolved and every expression typed.
 
 mod expr;
+mod locality;
 mod op;
 mod pass;
 mod pattern;

@@ -23,7 +23,8 @@ impl Emitter<'_> {
             "checks",
             behavior.checks.iter().map(|check| {
                 let (rule, message, holds) = (&check.text, &check.message, self.closure(&check.condition));
-                quote!(__o::Check { rule: #rule, message: #message, holds: #holds })
+                let is_local = self.program.is_local(&check.condition);
+                quote!(__o::Check { rule: #rule, message: #message, is_local: #is_local, holds: #holds })
             }),
         );
         let rules = behavior.rules.iter().map(|rule| {

@@ -8,7 +8,7 @@ use super::Rule;
 use crate::{Errors, File, Span, tokens};
 
 const ITEM_WORDS: &str = "dialect library import include op type attribute enum marker resource trait interface fn \
-    patterns canonical pass pipeline";
+    local patterns canonical pass pipeline";
 const CLAUSE_WORDS: &str = "attr traits verify shape type hooks derived effects agree region regions successor \
     successors terminator parent implements equal_lists format stands_for carries option requires ensures open \
     lenient elements";

@@ -30,14 +30,14 @@ pub(super) fn place(call: Op, inlined: &[Op], ir: &mut Body) {
         return;
     }
     let ops = inlined.iter().flat_map(|op| op.walk(ir)).filter(|op| op.name(ir).starts_with("tf."));
-    for op in ops.collect::<Vec<Op>>() {
-        match op.get(ir, DEVICE).filter(|own| !own.is_empty()).map(|own| DeviceName::parse(own.as_str())) {
-            None => ir.set(op, DEVICE, outer),
+    ir.edit_attrs(ops.collect::<Vec<Op>>(), |attrs| {
+        match attrs.get(DEVICE).filter(|own| !own.is_empty()).map(|own| DeviceName::parse(own.as_str())) {
+            None => attrs.set(DEVICE, outer),
             Some(own) => {
                 if let Some((own, outer)) = own.zip(outer_parts) {
-                    ir.set(op, DEVICE, own.within(outer).text());
+                    attrs.set(DEVICE, own.within(outer).text());
                 }
             }
         }
-    }
+    });
 }

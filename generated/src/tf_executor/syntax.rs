@@ -205,10 +205,12 @@ fn print_controls(printer: &mut Printer<'_>, open: &str, controls: &[Value]) {
 }
 
 /// The types of what the terminator of a region's last block passes on.
+#[inline(always)]
 fn yielded_types(region: Region, ir: &Body) -> impl Iterator<Item = Type> {
     region.blocks(ir).last().map_or(&[][..], |block| block.yielded(ir)).iter().map(|value| value.ty(ir))
 }
 
+#[inline(always)]
 fn has_types(values: &[Value], types: impl Iterator<Item = Type>, ir: &Body) -> bool {
     values.iter().map(|value| value.ty(ir)).eq(types)
 }
@@ -241,8 +243,10 @@ impl OpSyntax for Graph {
 
 impl OpSyntax for Island {
     fn parse(parser: &mut Parser<'_>, mut op: NewOp) -> Result<NewOp> {
-        for name in parse_controls(parser)? {
-            op = op.with_operands([parser.resolve(name, *CONTROL)?]);
+        if parser.at("(") {
+            let controls = parser
+                .list("(", ")", |parser| parser.operand().and_then(|name| parser.resolve(name, *CONTROL)))?;
+            op = op.with_operands(controls);
         }
         let body = if parser.eat("wraps") { parser.wrapped_region()? } else { parser.region(&[])? };
         let op = op.with_regions([body]).with_types(island_results(body, parser.ir()));
@@ -252,8 +256,11 @@ impl OpSyntax for Island {
     fn print(self, printer: &mut Printer<'_>) {
         let ir = printer.ir();
         let (controls, body) = (self.operands(ir), self.body(ir));
-        if controls.iter().any(|control| control.ty(ir) != *CONTROL)
-            || !has_types(self.results(ir), island_results(body, ir), ir)
+        let is_control = |value: &Value| value.ty(ir) == *CONTROL;
+        let has_implied_results = |(last, outputs): (&Value, &[Value])| {
+            is_control(last) && has_types(outputs, yielded_types(body, ir), ir)
+        };
+        if !controls.iter().all(is_control) || !self.results(ir).split_last().is_some_and(has_implied_results)
         {
             return printer.use_generic_form();
         }

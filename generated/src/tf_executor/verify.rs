@@ -28,7 +28,10 @@ impl Verify for Fetch {
 
 impl Verify for Yield {
     fn verify(self, ir: &Body, _: &Module) -> Result {
-        let results = self.enclosing::<Island>(ir).map_or(&[][..], |island| island.outputs(ir));
+        let results = self
+            .parent(ir)
+            .and_then(|parent| parent.cast::<Island>(ir))
+            .map_or(&[][..], |island| island.outputs(ir));
         gives(*self, ir, self.fetches(ir), "the island's results", results)
     }
 }

@@ -95,6 +95,14 @@ impl Body {
         self.regions.push(RegionData::default())
     }
 
+    /// A new region and its one block.
+    #[inline]
+    pub(crate) fn new_region_with_block(&mut self) -> (Region, Block) {
+        let block =
+            self.blocks.push(BlockData { parent: self.regions.next_key().into(), ..BlockData::default() });
+        (self.regions.push(RegionData { blocks: self.block_lists.add([block]), parent: None.into() }), block)
+    }
+
     /// An empty block that is in no region yet.
     pub fn new_block(&mut self) -> Block {
         self.blocks.push(BlockData::default())
@@ -104,6 +112,9 @@ impl Body {
     pub fn attach_block(&mut self, region: Region, block: Block) {
         self.blocks[block].parent = region.into();
         self.block_lists.push(&mut self.regions[region].blocks, block);
+        if self.entry.is_none() {
+            self.find_entry();
+        }
         self.touch_parent_of(block);
     }
 
@@ -126,6 +137,7 @@ impl Body {
         self.touch_parent_of(block);
         if let Some(region) = self.blocks[block].parent.take() {
             self.block_lists.retain(&mut self.regions[region].blocks, |_, other| other != block);
+            self.find_entry();
         }
     }
 
@@ -133,6 +145,7 @@ impl Body {
     pub fn move_blocks(&mut self, from: Region, to: Region) {
         let blocks = from.blocks(self).to_vec();
         self.block_lists.clear(&mut self.regions[from].blocks);
+        self.find_entry();
         for block in blocks {
             self.touch_parent_of(block);
             self.attach_block(to, block);
@@ -196,7 +209,7 @@ impl Body {
     }
 
     fn is_entry(&self, block: Block) -> bool {
-        self.root.is_some() && self.entry() == block
+        self.entry == block.into()
     }
 }
 

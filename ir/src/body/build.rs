@@ -2,12 +2,11 @@
 
 use std::ops::{Deref, DerefMut};
 
-use cranelift_entity::EntityRef;
-
 use super::new_op::Parts;
-use super::{Block, Body, Fact, NewOp, Op, OpData, OpView, Owner, Value};
-use crate::Loc;
-use crate::def::Arity;
+use super::pool::List;
+use super::{Block, Body, Fact, NewOp, Op, OpData, OpView, Owner, Value, ValueData};
+use crate::def::{Arity, OpDef};
+use crate::{Attrs, Loc, Type};
 
 /// A position in a block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,55 +62,70 @@ impl Body {
 
     /// Creates an op that stands nowhere until [`Body::move_op`] places it.
     pub fn create<T: OpView>(&mut self, new: NewOp<T>, loc: Loc) -> T {
-        T::wrap(self.create_op(new.untyped(), loc))
+        T::wrap(self.create_op(&mut new.untyped(), loc))
     }
 
-    fn create_op(&mut self, mut new: NewOp, loc: Loc) -> Op {
-        let def = new.def;
+    fn create_op(&mut self, new: &mut NewOp, loc: Loc) -> Op {
+        let (def, parts) = (new.def, &mut new.parts);
         let declared_regions = def.regions.iter().filter(|region| region.arity == Arity::One).count();
-        while new.parts.regions.len() < declared_regions {
-            new.parts.regions.push(self.new_region());
+        while parts.regions.len() < declared_regions {
+            parts.regions.push(self.new_region());
         }
-        let infer = new.parts.result_types.is_none();
-        if infer {
-            new.parts.result_types =
-                Some(def.unshaped_result_types(&new.parts.operands, &new.parts.attrs, self));
+        if parts.result_types.is_some() {
+            return self.create_as_given(new, loc);
         }
+        parts.result_types = Some(def.unshaped_result_types(&parts.operands, &parts.attrs, self));
         let op = self.create_as_given(new, loc);
-        if infer {
-            for (result, ty) in op.infer_result_types(self) {
-                self.values[result].ty = ty;
-            }
+        for (result, ty) in op.infer_result_types(self) {
+            self.values[result].ty = ty;
         }
         op
     }
 
-    /// Creates an op with just the parts given, right or wrong, for the verifier to judge.
-    pub(crate) fn create_as_given(&mut self, new: NewOp, loc: Loc) -> Op {
-        let Parts { operands, result_types, mut attrs, regions, successors } = new.parts;
-        let facts = self.census.add(new.def);
-        if facts.has(Fact::StoresDefaults) {
-            new.def.store_defaults(&mut attrs, |attr| attr.always_stored);
-            if operands.is_empty() {
-                new.def.store_empty_operand_sizes(&mut attrs);
-            }
-        }
-        let (op, first_result) = (self.ops.next_key(), self.values.len());
-        for (index, &ty) in result_types.as_deref().unwrap_or_default().iter().enumerate() {
-            self.new_value(ty, Owner::Op(op), index);
-        }
-        regions.iter().for_each(|&region| self.regions[region].parent = op.into());
-        if !successors.is_empty() {
-            self.successors.insert(op, self.block_lists.add(successors));
-        }
-        let loc = self.store_loc(loc);
-        self.ops.push(OpData {
-            def: new.def,
-            facts,
+    /// Creates an op with just the parts given, right or wrong, for the verifier to judge. It takes the attributes.
+    pub(crate) fn create_as_given(&mut self, new: &mut NewOp, loc: Loc) -> Op {
+        let Parts { operands, result_types, attrs, regions, successors } = &mut new.parts;
+        let op = self.add_op(
+            new.def,
+            operands,
+            result_types.as_deref().unwrap_or_default(),
+            std::mem::take(attrs),
             loc,
-            operands: self.operands.add(operands.iter().copied()),
-            results: self.defined.add((first_result..self.values.len()).map(Value::new)),
-            regions: self.region_lists.add(regions.iter().copied()),
+        );
+        if !regions.is_empty() {
+            regions.iter().for_each(|&region| self.regions[region].parent = op.into());
+            self.ops[op].regions = self.region_lists.add(regions.iter().copied());
+        }
+        if !successors.is_empty() {
+            self.successors.insert(op, self.block_lists.add(successors.iter().copied()));
+        }
+        op
+    }
+
+    /// Creates an op without regions or successors.
+    pub(crate) fn add_op(
+        &mut self,
+        def: &'static OpDef,
+        operands: &[Value],
+        result_types: &[Type],
+        mut attrs: Attrs,
+        loc: Loc,
+    ) -> Op {
+        let (op, facts) = (self.ops.next_key(), self.census.add(def));
+        if facts.has(Fact::StoresDefaults) {
+            def.store_implied(&mut attrs, !operands.is_empty());
+        }
+        let results = result_types.iter().zip(0..).map(|(&ty, index)| {
+            self.values.push(ValueData { ty, owner: Owner::Op(op), index, newest_use: None.into() })
+        });
+        let results = self.defined.add(results);
+        let data = OpData {
+            def,
+            facts,
+            results,
+            loc: self.store_loc(loc),
+            operands: self.add_uses(op, operands),
+            regions: List::default(),
             attrs: (!attrs.is_empty()).then(|| self.attrs.push(attrs)).into(),
             parent: None.into(),
             prev: None.into(),
@@ -119,8 +133,8 @@ impl Body {
             order: 0,
             erased: false,
             unverified: false,
-        });
-        self.link_operands(op, 0);
+        };
+        self.ops.push(data);
         self.touch(op);
         op
     }
@@ -128,8 +142,9 @@ impl Body {
 
 impl Builder<'_> {
     /// Creates an op here. The next one comes after it.
+    #[inline]
     pub fn add<T: OpView>(&mut self, new: NewOp<T>) -> T {
-        let op = self.ir.create_op(new.untyped(), self.loc);
+        let op = self.ir.create_op(&mut new.untyped(), self.loc);
         T::wrap(self.insert(op))
     }
 

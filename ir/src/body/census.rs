@@ -23,7 +23,11 @@ pub(crate) enum Fact {
     EffectFree,
     /// It has a `verify` clause.
     Checks,
+    /// One of those is not local.
+    FarChecks,
     VerifyHook,
+    /// It may stand only in certain ops.
+    Parents,
     FoldHook,
     EvalHook,
     /// Creating it may add attributes.
@@ -48,6 +52,11 @@ impl Facts {
             (Fact::Isolated, def.has_trait(&ISOLATED_FROM_ABOVE)),
             (Fact::EffectFree, def.has_trait(&PURE) && !declares_effects),
             (Fact::Checks, def.behaviors().any(|behavior| !behavior.checks.is_empty())),
+            (
+                Fact::FarChecks,
+                def.behaviors().flat_map(|behavior| behavior.checks).any(|check| !check.is_local),
+            ),
+            (Fact::Parents, !def.parents.is_empty()),
             (Fact::VerifyHook, def.behaviors().any(|behavior| behavior.verify.is_some())),
             (Fact::FoldHook, def.behaviors().any(|behavior| behavior.fold.is_some())),
             (Fact::EvalHook, def.behaviors().any(|behavior| behavior.eval.is_some())),
@@ -70,17 +79,31 @@ pub(super) struct Census {
 }
 
 impl Census {
-    #[inline]
+    #[inline(always)]
     pub(super) fn add(&mut self, def: &'static OpDef) -> Facts {
-        let (count, facts) = self.kinds.entry(def).or_insert_with(|| (0, Facts::of(def)));
-        *count += 1;
         self.total += 1;
+        let Some((count, facts)) = self.kinds.get_mut(def) else { return self.add_first(def) };
+        *count += 1;
         *facts
+    }
+
+    #[cold]
+    fn add_first(&mut self, def: &'static OpDef) -> Facts {
+        self.kinds.entry(def).or_insert((1, Facts::of(def))).1
+    }
+
+    pub(super) fn absorb(&mut self, other: &Self) {
+        self.total += other.total;
+        for (&def, &(count, facts)) in &other.kinds {
+            self.kinds.entry(def).or_insert((0, facts)).0 += count;
+        }
     }
 
     #[inline]
     pub(super) fn remove(&mut self, def: &'static OpDef) {
-        self.kinds.entry(def).and_modify(|(count, _)| *count -= 1);
+        if let Some((count, _)) = self.kinds.get_mut(def) {
+            *count -= 1;
+        }
         self.total -= 1;
     }
 }

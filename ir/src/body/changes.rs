@@ -10,6 +10,8 @@ pub(crate) struct Changes {
     pub(crate) ops: Vec<Op>,
     /// Whether anything moved, which may break the dominance of ops that did not change.
     pub(crate) moved: bool,
+    /// The revision at which the reader finished, if it made the body.
+    read_at: Option<u64>,
 }
 
 #[derive(Clone, Default)]
@@ -21,6 +23,14 @@ pub(super) struct Record {
     settled: Option<(u64, Vec<usize>)>,
     /// While a rewriter listens: the ops that it should look at again.
     revisit: Option<Vec<Op>>,
+}
+
+impl Record {
+    /// Takes over the changes of an arena whose ops now have other ids.
+    pub(super) fn absorb(&mut self, other: &Self, new_id: impl Fn(Op) -> Op) {
+        self.changes.ops.extend(other.changes.ops.iter().copied().map(new_id));
+        self.revision += other.revision;
+    }
 }
 
 impl Body {
@@ -40,9 +50,20 @@ impl Body {
         self.ops[op].unverified
     }
 
+    /// Notes that the reader has made all of the body.
+    pub(crate) fn finish_reading(&mut self) {
+        self.record.changes.read_at = Some(self.revision());
+    }
+
+    /// Whether the body has been neither changed nor verified since then.
+    pub(crate) fn is_as_read(&self) -> bool {
+        self.record.changes.read_at == Some(self.revision())
+    }
+
     /// Whether so many ops have changed that checking all costs less than choosing among them.
     pub(crate) fn is_mostly_unverified(&self) -> bool {
-        2 * self.record.changes.ops.len() > self.op_count()
+        let (changed, most) = (&self.record.changes.ops, self.op_count() - self.op_count() / 8);
+        changed.len() >= most && changed.iter().filter(|op| !op.is_erased(self)).count() >= most
     }
 
     /// The verified ops that a change to another function may make invalid. Some may be erased by now.
@@ -90,7 +111,7 @@ impl Body {
         self.record.revisit.iter_mut().flat_map(|ops| ops.drain(..))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn touch(&mut self, op: Op) {
         self.record.revision += 1;
         if !std::mem::replace(&mut self.ops[op].unverified, true) {
@@ -107,7 +128,7 @@ impl Body {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn touch_users(&mut self, value: Value) {
         let mut next = self.values[value].newest_use.expand();
         while let Some(id) = next {

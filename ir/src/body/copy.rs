@@ -3,7 +3,8 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Block, Body, Builder, IdMap, NewOp, Op, Place, Region, Use, Value};
+use super::{Block, Body, Builder, IdMap, Op, Place, Region, Use, Value};
+use crate::Type;
 
 /// The copy of each value. Seed it with what the copied ops take from outside.
 pub type ValueMap = FxHashMap<Value, Value>;
@@ -15,20 +16,24 @@ pub(crate) trait Copies {
 }
 
 impl Copies for ValueMap {
+    #[inline]
     fn copy_of(&self, value: Value) -> Option<Value> {
         self.get(&value).copied()
     }
 
+    #[inline]
     fn record(&mut self, value: Value, copy: Value) {
         self.insert(value, copy);
     }
 }
 
 impl Copies for IdMap<Value, Value> {
+    #[inline]
     fn copy_of(&self, value: Value) -> Option<Value> {
         self.get(value).copied()
     }
 
+    #[inline]
     fn record(&mut self, value: Value, copy: Value) {
         self.insert(value, copy);
     }
@@ -54,39 +59,45 @@ impl<'a, C: Copies> Copier<'a, C> {
     }
 
     fn op(&mut self, op: Op) -> Op {
-        let from = self.source();
-        let mut new = NewOp::of(op.def(from));
+        let (mut operands, mut types) = (SmallVec::<[Value; 8]>::new(), SmallVec::<[Type; 4]>::new());
+        let (from, copy) = (self.source(), self.to.ops.next_key());
+        let (def, attrs, loc) = (op.def(from), op.attrs(from).clone(), op.loc(from));
         // Plain loops, as collecting into a `SmallVec` is slow.
-        let types = new.parts.result_types.insert(SmallVec::new());
         op.results(from).iter().for_each(|result| types.push(result.ty(from)));
-        new.parts.attrs = op.attrs(from).clone();
-        new.parts.operands = SmallVec::from_slice(op.operands(from));
-        for block in op.successors(from) {
-            new.parts.successors.push(*self.blocks.get(block).unwrap_or(block));
+        let is_plain = op.regions(from).is_empty() && op.successors(from).is_empty();
+        for index in 0..op.operands(from).len() {
+            let value = op.operand(self.source(), index);
+            let known = self.values.copy_of(value);
+            operands.push(known.unwrap_or_else(|| self.stand_in(value, Use { op: copy, index })));
         }
-        let (loc, regions) = (op.loc(from), op.regions(from).to_vec());
-        regions.iter().for_each(|_| new.parts.regions.push(self.to.new_region()));
-
-        let copy = self.to.ops.next_key();
-        for (index, operand) in new.parts.operands.iter_mut().enumerate() {
-            *operand = self.operand(*operand, Use { op: copy, index });
+        self.to.add_op(def, &operands, &types, attrs, loc);
+        for (&old, &new) in op.results(self.from.unwrap_or(self.to)).iter().zip(copy.results(self.to)) {
+            self.values.record(old, new);
         }
-        self.to.create_as_given(new, loc);
-        for index in 0..copy.results(self.to).len() {
-            self.values.record(op.result(self.source(), index), copy.result(self.to, index));
-        }
-        for (index, region) in regions.into_iter().enumerate() {
-            self.region(region, copy.regions(self.to)[index]);
+        if !is_plain {
+            self.blocks_of(op, copy);
         }
         copy
     }
 
-    fn operand(&mut self, value: Value, used: Use) -> Value {
-        if let Some(copy) = self.values.copy_of(value) {
-            return copy;
-        }
+    #[inline(never)]
+    fn stand_in(&mut self, value: Value, used: Use) -> Value {
         self.early_uses.push((used, value));
         self.from.map_or(value, |from| self.to.placeholder(value.ty(from)))
+    }
+
+    /// Gives `copy` the successors and regions of `op`.
+    #[inline(never)]
+    fn blocks_of(&mut self, op: Op, copy: Op) {
+        let successors =
+            op.successors(self.source()).iter().map(|block| *self.blocks.get(block).unwrap_or(block));
+        let successors: Vec<Block> = successors.collect();
+        if !successors.is_empty() {
+            self.to.successors.insert(copy, self.to.block_lists.add(successors));
+        }
+        let regions = SmallVec::<[Region; 2]>::from_slice(op.regions(self.source()));
+        let copies: SmallVec<[Region; 2]> = regions.iter().map(|_| self.to.add_region(copy)).collect();
+        regions.into_iter().zip(copies).for_each(|(region, into)| self.region(region, into));
     }
 
     fn region(&mut self, region: Region, into: Region) {
@@ -100,13 +111,15 @@ impl<'a, C: Copies> Copier<'a, C> {
             }
         }
         for block in blocks {
+            let into = self.blocks[&block];
             for op in block.ops(self.source()).collect::<Vec<Op>>() {
                 let copy = self.op(op);
-                self.to.move_op(copy, Place::End(self.blocks[&block]));
+                self.to.move_op(copy, Place::End(into));
             }
         }
     }
 
+    #[inline]
     fn finish(self) {
         for (Use { op, index }, value) in self.early_uses {
             if let Some(copy) = self.values.copy_of(value) {
@@ -145,25 +158,31 @@ impl Builder<'_> {
         args: &[Value],
         values: &mut ValueMap,
     ) -> Vec<Value> {
-        values.reserve(block.ops(from).count());
-        self.copy_block_into(from, block, args, values)
+        values.reserve(block.args(from).len() + block.ops(from).count());
+        self.copy_block_into(from, block, args, values).1
     }
 
-    pub(crate) fn copy_block_into(
+    /// Like [`Builder::copy_block`], for a block that takes nothing from outside. It also returns the copies.
+    pub fn inline_block(&mut self, from: &Body, block: Block, args: &[Value]) -> (Vec<Op>, Vec<Value>) {
+        self.copy_block_into(from, block, args, &mut IdMap::default())
+    }
+
+    fn copy_block_into(
         &mut self,
         from: &Body,
         block: Block,
         args: &[Value],
         values: &mut impl Copies,
-    ) -> Vec<Value> {
-        block.args(from).iter().zip(args).for_each(|(&old, &new)| values.record(old, new));
-        for op in block.ops_before_terminator(from) {
-            self.copy_op(Some(from), op, values);
+    ) -> (Vec<Op>, Vec<Value>) {
+        if 2 * from.op_count() > self.op_count() && block == from.entry() {
+            self.reserve(from.op_count(), 0);
         }
-        let yielded = block.yielded(from).iter();
-        yielded
-            .map(|&value| values.copy_of(value).unwrap_or_else(|| self.placeholder(value.ty(from))))
-            .collect()
+        block.args(from).iter().zip(args).for_each(|(&old, &new)| values.record(old, new));
+        let copies =
+            block.ops_before_terminator(from).map(|op| self.copy_op(Some(from), op, values)).collect();
+        let yielded = (block.yielded(from).iter())
+            .map(|&value| values.copy_of(value).unwrap_or_else(|| self.placeholder(value.ty(from))));
+        (copies, yielded.collect())
     }
 }
 

@@ -4,7 +4,7 @@ use cranelift_entity::EntityRef;
 
 use super::{Body, Op, Operand, Owner, Place, Region, Use, UseId, Value};
 use crate::def::OPERAND_SEGMENT_SIZES;
-use crate::{Attr, AttrValue, Attrs, Key, Loc, Symbol, Type};
+use crate::{Attr, AttrValue, Attrs, HashMap, Key, Loc, Symbol, Type};
 
 impl Body {
     /// Erases an op with all that is in it. A use that is left of a result fails verification.
@@ -22,6 +22,7 @@ impl Body {
         self.touch(op);
     }
 
+    #[inline]
     fn retire(&mut self, op: Op) {
         self.drop_operands(op);
         for index in 0..op.results(self).len() {
@@ -192,6 +193,23 @@ impl Body {
         let id = self.ops[op].attrs.expand().unwrap_or_else(|| self.attrs.push(Attrs::new()));
         self.ops[op].attrs = id.into();
         &mut self.attrs[id]
+    }
+
+    /// Applies `edit` to the attributes of each op, once for all ops that share theirs, so that they still do.
+    pub fn edit_attrs(&mut self, ops: impl IntoIterator<Item = Op>, edit: impl Fn(&mut Attrs)) {
+        // Holding a list keeps another from taking its address.
+        let mut edits = HashMap::<usize, (Attrs, Attrs)>::default();
+        for op in ops {
+            let old = op.attrs(self);
+            let (_, new) = edits.entry(old.storage()).or_insert_with(|| {
+                let mut new = old.clone();
+                edit(&mut new);
+                (old.clone(), new)
+            });
+            if new.storage() != old.storage() {
+                *self.attrs_mut(op) = new.clone();
+            }
+        }
     }
 
     /// Passes each symbol that an op's attributes name through `rename`.

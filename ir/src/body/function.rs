@@ -53,7 +53,7 @@ impl Body {
         let mut function = Self::function(name, self.types_of(inputs), loc);
         let mut values: IdMap<Value, Value> =
             inputs.iter().copied().zip(function.args().iter().copied()).collect();
-        function.reserve(ops.len() + inputs.len());
+        function.reserve(ops.len() + 1, 0);
         let mut builder = function.at_end(function.entry());
         for &op in ops {
             builder.copy_op(Some(self), op, &mut values);

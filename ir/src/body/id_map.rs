@@ -1,59 +1,97 @@
 //! Sets and maps of ops or values that keep neighbouring ids together.
 //!
 //! A hash table scatters its keys, so a sweep over a large function misses the cache at every op.
-//! These hash a run of ids at a time. Unlike a vector, they cost nothing for the ids that are absent.
+//! These index pages of ids. Unlike a vector, they cost next to nothing for the ids that are absent.
 
 use std::marker::PhantomData;
 
 use cranelift_entity::EntityRef;
 
-use crate::HashMap;
+/// How many ids share a page of [`Pages`].
+const PAGE: usize = 4096;
+/// How many ids of an [`IdMap`] get their slots at once.
+const RUN: usize = 16;
+/// The place of a page or run that does not exist.
+const ABSENT: u32 = u32::MAX;
 
-/// How many ids share a page of an [`IdMap`].
-const PAGE: usize = 16;
+/// A `P` for each page of ids that has been written to.
+#[derive(Clone, Debug)]
+struct Pages<P> {
+    places: Vec<u32>,
+    pages: Vec<P>,
+}
+
+impl<P> Pages<P> {
+    const fn new() -> Self {
+        Self { places: Vec::new(), pages: Vec::new() }
+    }
+
+    #[inline(always)]
+    fn get(&self, id: usize) -> Option<&P> {
+        self.pages.get(*self.places.get(id / PAGE)? as usize)
+    }
+
+    #[inline(always)]
+    fn get_or_add(&mut self, id: usize, blank: fn() -> P) -> &mut P {
+        let place = self.places.get(id / PAGE).copied().filter(|&place| place != ABSENT);
+        let place = place.unwrap_or_else(|| self.add(id, blank));
+        &mut self.pages[place as usize]
+    }
+
+    #[cold]
+    fn add(&mut self, id: usize, blank: fn() -> P) -> u32 {
+        self.places.resize(self.places.len().max(id / PAGE + 1), ABSENT);
+        self.places[id / PAGE] = self.pages.len() as u32;
+        self.pages.reserve_exact(usize::from(self.pages.is_empty()));
+        self.pages.push(blank());
+        self.places[id / PAGE]
+    }
+}
 
 /// A set of [`Op`](super::Op)s, [`Value`](super::Value)s or other ids, for when it may hold most of a function's.
 #[derive(Clone, Debug)]
 pub struct IdSet<K> {
-    words: HashMap<usize, u64>,
+    words: Pages<[u64; PAGE / 64]>,
     key: PhantomData<K>,
 }
 
 impl<K> Default for IdSet<K> {
     fn default() -> Self {
-        Self { words: HashMap::default(), key: PhantomData }
+        Self { words: Pages::new(), key: PhantomData }
     }
 }
 
 impl<K: EntityRef> IdSet<K> {
     /// Whether `id` is in the set.
-    #[inline]
+    #[inline(always)]
     pub fn contains(&self, id: K) -> bool {
-        self.words.get(&(id.index() / 64)).is_some_and(|word| word >> (id.index() % 64) & 1 == 1)
+        let id = id.index();
+        self.words.get(id).is_some_and(|words| words[id % PAGE / 64] >> (id % 64) & 1 == 1)
     }
 
     /// Adds `id`, and returns whether it is new.
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, id: K) -> bool {
-        let (word, bit) = (self.words.entry(id.index() / 64).or_default(), 1 << (id.index() % 64));
+        let (word, bit) = (self.word(id.index()), 1 << (id.index() % 64));
         std::mem::replace(word, *word | bit) & bit == 0
     }
 
     /// Takes `id` out.
-    #[inline]
+    #[inline(always)]
     pub fn remove(&mut self, id: K) {
-        if let Some(word) = self.words.get_mut(&(id.index() / 64)) {
-            *word &= !(1 << (id.index() % 64));
-        }
+        *self.word(id.index()) &= !(1 << (id.index() % 64));
+    }
+
+    #[inline(always)]
+    fn word(&mut self, id: usize) -> &mut u64 {
+        &mut self.words.get_or_add(id, || [0; _])[id % PAGE / 64]
     }
 }
 
 impl<K: EntityRef> FromIterator<K> for IdSet<K> {
     fn from_iter<I: IntoIterator<Item = K>>(ids: I) -> Self {
         let mut set = Self::default();
-        for id in ids {
-            set.insert(id);
-        }
+        ids.into_iter().for_each(|id| _ = set.insert(id));
         set
     }
 }
@@ -61,39 +99,46 @@ impl<K: EntityRef> FromIterator<K> for IdSet<K> {
 /// A map from [`Op`](super::Op)s, [`Value`](super::Value)s or other ids, for when it may hold most of a function's.
 #[derive(Clone, Debug)]
 pub struct IdMap<K, V> {
-    pages: HashMap<u32, u32>,
-    slots: Vec<[Option<V>; PAGE]>,
+    places: Pages<[u32; PAGE / RUN]>,
+    runs: Vec<[Option<V>; RUN]>,
     key: PhantomData<K>,
 }
 
 impl<K, V> Default for IdMap<K, V> {
     fn default() -> Self {
-        Self { pages: HashMap::default(), slots: Vec::new(), key: PhantomData }
+        Self { places: Pages::new(), runs: Vec::new(), key: PhantomData }
     }
 }
 
 impl<K: EntityRef, V> IdMap<K, V> {
     /// What `id` maps to.
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, id: K) -> Option<&V> {
-        let page = *self.pages.get(&((id.index() / PAGE) as u32))?;
-        self.slots[page as usize][id.index() % PAGE].as_ref()
+        let id = id.index();
+        self.runs.get(self.places.get(id)?[id % PAGE / RUN] as usize)?[id % RUN].as_ref()
     }
 
     /// What `id` maps to, to set, change or take.
-    #[inline]
+    #[inline(always)]
     pub fn slot(&mut self, id: K) -> &mut Option<V> {
-        let page = *self.pages.entry((id.index() / PAGE) as u32).or_insert_with(|| {
-            self.slots.push([const { None }; PAGE]);
-            (self.slots.len() - 1) as u32
-        });
-        &mut self.slots[page as usize][id.index() % PAGE]
+        let id = id.index();
+        let place = &mut self.places.get_or_add(id, || [ABSENT; _])[id % PAGE / RUN];
+        if *place == ABSENT {
+            *place = Self::add_run(&mut self.runs);
+        }
+        &mut self.runs[*place as usize][id % RUN]
     }
 
     /// Maps `id` to `value`, and returns what it mapped to before.
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, id: K, value: V) -> Option<V> {
         self.slot(id).replace(value)
+    }
+
+    #[inline(never)]
+    fn add_run(runs: &mut Vec<[Option<V>; RUN]>) -> u32 {
+        runs.push([const { None }; RUN]);
+        runs.len() as u32 - 1
     }
 }
 
@@ -114,10 +159,10 @@ mod tests {
 
     #[test]
     fn ids_on_either_side_of_a_page_stay_apart() {
-        let ids = [0, 15, 16, 63, 64, 1 << 30].map(Op::new);
+        let ids = [0, 15, 16, 63, 64, 4095, 4096, 1 << 30].map(Op::new);
         let mut set: IdSet<Op> = ids.into_iter().collect();
         let mut map: IdMap<Op, usize> = ids.into_iter().zip(0..).collect();
-        for id in (0..130).chain([1 << 30]).map(Op::new) {
+        for id in (0..4200).chain([1 << 30]).map(Op::new) {
             let at = ids.iter().position(|&other| other == id);
             assert_eq!((set.contains(id), map.get(id).copied()), (at.is_some(), at));
             assert_eq!((set.insert(id), map.insert(id, 9)), (at.is_none(), at));

@@ -4,6 +4,7 @@
 //! [`Body`], by convention called `ir`. Questions are asked of the id (`op.operands(ir)`) and
 //! changes are made through the body (`ir.erase(op)`), which records them.
 
+mod absorb;
 mod block;
 mod build;
 mod census;
@@ -89,6 +90,8 @@ pub struct Body {
     successors: HashMap<Op, List>,
     census: census::Census,
     root: PackedOption<Op>,
+    /// Kept, as finding it misses the cache five times for each function that a pass looks at.
+    entry: PackedOption<Block>,
     outline: function::Outline,
     record: changes::Record,
     assumed: HashMap<Value, crate::Attr>,
@@ -166,6 +169,7 @@ impl Body {
             successors: HashMap::default(),
             census: census::Census::default(),
             root: None.into(),
+            entry: None.into(),
             outline: function::Outline::default(),
             record: changes::Record::default(),
             assumed: HashMap::default(),
@@ -175,25 +179,39 @@ impl Body {
 
     pub(crate) fn set_root(&mut self, root: Op) {
         self.root = root.into();
+        self.find_entry();
+    }
+
+    /// Follows a change to the blocks of some region.
+    fn find_entry(&mut self) {
+        let region = self.root.expand().and_then(|root| root.regions(self).first());
+        self.entry = region.and_then(|region| region.blocks(self).first().copied()).into();
     }
 
     /// Makes room for about `ops` more ops, so that a large arena is not copied as it grows.
-    pub(crate) fn reserve(&mut self, ops: usize) {
-        self.ops.reserve(ops);
-        self.values.reserve(ops);
-        self.defined.reserve(ops);
+    ///
+    /// `wrapped` of them are each to stand in a wrapper, before a terminator, which get room too.
+    pub(crate) fn reserve(&mut self, ops: usize, wrapped: usize) {
+        // Small vectors grow for next to nothing, and a module may have very many.
+        if ops < 64 {
+            return;
+        }
+        self.ops.reserve(ops + 2 * wrapped);
+        self.record.changes.ops.reserve(ops + 2 * wrapped);
+        self.values.reserve(ops + 3 * wrapped);
+        self.defined.reserve(ops + 3 * wrapped);
+        self.operands.reserve(2 * ops + 3 * wrapped);
+        self.uses.reserve(2 * ops + 3 * wrapped);
         self.locs.reserve(ops);
-        self.attrs.reserve(ops / 2);
-        self.operands.reserve(2 * ops);
-        self.uses.reserve(2 * ops);
-        self.blocks.reserve(ops / 2);
-        self.regions.reserve(ops / 2);
-        self.block_lists.reserve(ops / 2);
-        self.region_lists.reserve(ops / 2);
+        self.attrs.reserve(ops);
+        self.blocks.reserve(wrapped);
+        self.regions.reserve(wrapped);
+        self.block_lists.reserve(wrapped);
+        self.region_lists.reserve(wrapped);
     }
 
     /// Ops that are made one after another often share a location, and then its entry too.
-    #[inline]
+    #[inline(always)]
     fn store_loc(&mut self, loc: Loc) -> LocId {
         match self.locs.last() {
             Some((id, last)) if *last == loc => id,
@@ -215,6 +233,6 @@ impl Body {
     /// The first block of the root. A declaration's holds its arguments and no op.
     #[inline]
     pub fn entry(&self) -> Block {
-        self.root().regions(self)[0].blocks(self)[0]
+        self.entry.expect("the root has a block")
     }
 }

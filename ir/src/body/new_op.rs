@@ -1,6 +1,6 @@
 use std::marker::PhantomData;
 
-use smallvec::SmallVec;
+use smallvec::{Array, SmallVec};
 
 use super::{Block, Op, Region, Value};
 use crate::def::{OPERAND_SEGMENT_SIZES, OpDef};
@@ -29,6 +29,7 @@ pub(crate) struct Parts {
 
 impl NewOp {
     /// An op of any definition, with nothing in it yet.
+    #[inline(always)]
     pub fn of(def: &'static OpDef) -> Self {
         Self { def, parts: Parts::default(), view: PhantomData }
     }
@@ -45,8 +46,9 @@ impl<T> NewOp<T> {
     }
 
     /// Appends operands.
+    #[inline]
     pub fn with_operands(mut self, values: impl IntoIterator<Item = Value>) -> Self {
-        self.parts.operands.extend(values);
+        append(&mut self.parts.operands, values);
         self
     }
 
@@ -65,8 +67,9 @@ impl<T> NewOp<T> {
     }
 
     /// Gives the types of all results.
+    #[inline]
     pub fn with_types(mut self, types: impl IntoIterator<Item = Type>) -> Self {
-        self.parts.result_types = Some(types.into_iter().collect());
+        append(self.parts.result_types.insert(SmallVec::new()), types);
         self
     }
 
@@ -83,8 +86,13 @@ impl<T> NewOp<T> {
     }
 
     /// Takes the attributes of `source` that its dialect `carries` through a rewrite.
-    pub fn with_carried(self, source: impl Into<Op>, ir: &super::Body) -> Self {
-        self.with_attrs(source.into().carried_attrs(ir))
+    pub fn with_carried(mut self, source: impl Into<Op>, ir: &super::Body) -> Self {
+        let source = source.into();
+        if self.parts.attrs.is_empty() && source.carried_attrs(ir).count() == source.attrs(ir).len() {
+            self.parts.attrs = source.attrs(ir).clone();
+            return self;
+        }
+        self.with_attrs(source.carried_attrs(ir))
     }
 
     /// Stores the default of each attribute that has one and is not set, so that it is printed.
@@ -94,8 +102,9 @@ impl<T> NewOp<T> {
     }
 
     /// Hands over regions from [`Body::new_region`](super::Body::new_region).
+    #[inline]
     pub fn with_regions(mut self, regions: impl IntoIterator<Item = Region>) -> Self {
-        self.parts.regions.extend(regions);
+        append(&mut self.parts.regions, regions);
         self
     }
 
@@ -104,4 +113,14 @@ impl<T> NewOp<T> {
         self.parts.successors.extend(blocks);
         self
     }
+}
+
+/// Most lists have an item or two, for which `extend` is slower.
+#[inline(always)]
+fn append<A: Array>(list: &mut SmallVec<A>, items: impl IntoIterator<Item = A::Item>) {
+    let items = items.into_iter();
+    if items.size_hint().0 > A::size() {
+        list.reserve(items.size_hint().0);
+    }
+    items.for_each(|item| list.push(item));
 }

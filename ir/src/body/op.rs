@@ -160,11 +160,13 @@ impl Op {
     }
 
     /// The stored value of an attribute or marker. An op's own accessors also apply defaults.
+    #[inline(always)]
     pub fn get<T: AttrValue>(self, ir: &Body, key: Key<T>) -> Option<T> {
         self.attrs(ir).get(key)
     }
 
     /// Whether an attribute or marker is stored.
+    #[inline(always)]
     pub fn has<T>(self, ir: &Body, key: Key<T>) -> bool {
         self.attrs(ir).has(key)
     }
@@ -186,7 +188,7 @@ impl Op {
     /// The symbols that the op's attributes name, in the order of the attributes' names.
     pub fn symbols(self, ir: &Body) -> Vec<Symbol> {
         let mut symbols = Vec::new();
-        self.attrs(ir).iter().for_each(|(_, value)| value.each_symbol(&mut |symbol| symbols.push(symbol)));
+        self.attrs(ir).each_symbol(|symbol| symbols.push(symbol));
         symbols
     }
 

@@ -12,6 +12,25 @@ const STRIDE: u64 = 1 << 32;
 const STEP: u64 = 1 << 12;
 
 impl Body {
+    /// Places an op that is new, and so already among the changes, at the end of a block.
+    #[inline]
+    pub(crate) fn append_new(&mut self, op: Op, block: Block) {
+        let ends = &mut self.blocks[block];
+        let prev = std::mem::replace(&mut ends.last, op.into());
+        let floor = match prev.expand() {
+            Some(prev) => {
+                self.ops[prev].next = op.into();
+                self.ops[prev].order
+            }
+            None => {
+                ends.first = op.into();
+                0
+            }
+        };
+        let data = &mut self.ops[op];
+        (data.parent, data.prev, data.order) = (block.into(), prev, floor + STRIDE);
+    }
+
     pub(super) fn link(&mut self, op: Op, place: Place) {
         let (block, prev, next) = match place {
             Place::Before(next) => (next.block(self), next.prev(self), Some(next)),
@@ -22,9 +41,15 @@ impl Body {
         self.ops[op].parent = block.into();
         self.join(block, prev, Some(op));
         self.join(block, Some(op), next);
-        self.number(op, prev.map_or(0, |prev| prev.position(self)));
+        let floor = prev.map_or(0, |prev| prev.position(self));
+        match next.map(|next| next.position(self) - floor) {
+            None => self.ops[op].order = floor + STRIDE,
+            Some(room @ 2..) => self.ops[op].order = floor + (room / 2).min(STEP),
+            Some(_) => self.spread(op, floor),
+        }
     }
 
+    #[inline]
     pub(super) fn unlink(&mut self, op: Op) {
         let data = &mut self.ops[op];
         if let Some(block) = data.parent.take() {
@@ -36,7 +61,8 @@ impl Body {
         }
     }
 
-    fn join(&mut self, block: Block, prev: Option<Op>, next: Option<Op>) {
+    #[inline(always)]
+    pub(super) fn join(&mut self, block: Block, prev: Option<Op>, next: Option<Op>) {
         match prev {
             Some(prev) => self.ops[prev].next = next.into(),
             None => self.blocks[block].first = next.into(),
@@ -47,14 +73,12 @@ impl Body {
         }
     }
 
-    fn number(&mut self, op: Op, floor: u64) {
+    #[cold]
+    fn spread(&mut self, op: Op, floor: u64) {
         let (mut count, mut end) = (1u64, op.next(self));
         let gap = loop {
             let Some(bound) = end else { break STRIDE };
             let room = bound.position(self) - floor;
-            if count == 1 && room >= 2 {
-                break (room / 2).min(STEP);
-            }
             if room > (count + 1) * (count + 1) {
                 break room / (count + 1);
             }

@@ -22,6 +22,12 @@ impl List {
     pub(super) fn len(self) -> usize {
         self.len as usize
     }
+
+    /// The list once its pool has been appended to one of `slots` slots.
+    #[inline]
+    pub(super) fn shifted(self, slots: usize) -> Self {
+        Self { start: if self.len == 0 { 0 } else { self.start + slots as u32 }, ..self }
+    }
 }
 
 /// A slot that holds the reserved value is free, and the list that ends just before it may take it.
@@ -42,15 +48,26 @@ impl<T: Copy + ReservedValue> Pool<T> {
         self.0.reserve(slots);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn add(&mut self, items: impl IntoIterator<Item = T>) -> List {
         let start = self.0.len();
         // Most lists have an item or two, for which `extend` is slower.
-        items.into_iter().for_each(|item| self.0.push(item));
+        for item in items {
+            self.0.push(item);
+        }
         match self.end() - start as u32 {
             0 => List::default(),
             len => List { start: start as u32, len },
         }
+    }
+
+    /// Appends the slots of another pool, with each item passed through `map`.
+    pub(super) fn append(&mut self, other: &Self, map: impl Fn(T) -> T) {
+        self.0.extend(other.0.iter().map(|&item| if item.is_reserved_value() { item } else { map(item) }));
+    }
+
+    pub(super) fn slot_mut(&mut self, slot: usize) -> &mut T {
+        &mut self.0[slot]
     }
 
     /// Appends to a list. If the next slot is taken, the list moves to where it has room to double.
@@ -88,9 +105,11 @@ impl<T: Copy + ReservedValue> Pool<T> {
     }
 
     pub(super) fn clear(&mut self, list: &mut List) {
-        self.retain(list, |_, _| false);
+        self[*list].iter_mut().for_each(|slot| *slot = T::reserved_value());
+        list.len = 0;
     }
 
+    #[inline(always)]
     fn end(&self) -> u32 {
         self.0.len().try_into().expect("a body holds fewer than 2^32 of each part")
     }

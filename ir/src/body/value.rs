@@ -155,6 +155,20 @@ impl Body {
         self.values.push(ValueData { ty, owner, index: index as u32, newest_use: None.into() })
     }
 
+    /// The list of a new op's operands, with their uses recorded.
+    #[inline(always)]
+    pub(super) fn add_uses(&mut self, op: Op, operands: &[Value]) -> List {
+        self.operands.add(operands.iter().map(|&value| {
+            let id = self.uses.next_key();
+            let older = std::mem::replace(&mut self.values[value].newest_use, id.into());
+            if let Some(older) = older.expand() {
+                self.uses[older].newer = id.into();
+            }
+            self.uses.push(UseData { op, newer: None.into(), older });
+            value
+        }))
+    }
+
     /// Records the uses that the operands of `op` make, from number `first` on.
     #[inline]
     pub(super) fn link_operands(&mut self, op: Op, first: usize) {
@@ -168,8 +182,12 @@ impl Body {
     }
 
     /// Leaves `op` without operands.
+    #[inline]
     pub(super) fn drop_operands(&mut self, op: Op) {
         let list = self.ops[op].operands;
+        if list.len() == 0 {
+            return;
+        }
         for (index, slot) in list.slots().enumerate() {
             self.unlink_use(UseId::new(slot), self.operands[list][index]);
         }

@@ -22,13 +22,22 @@ impl<'a> Walk<'a> {
         walk
     }
 
+    #[inline(never)]
     fn enter(&mut self, regions: &[Region]) {
+        if let [region] = regions
+            && let [block] = region.blocks(self.ir)
+        {
+            return self.enter_block(*block);
+        }
         for region in regions.iter().rev() {
-            for first in region.blocks(self.ir).iter().rev().filter_map(|block| block.first_op(self.ir)) {
-                if let Some(postponed) = self.next.replace(first) {
-                    self.later.push(postponed);
-                }
-            }
+            region.blocks(self.ir).iter().rev().for_each(|&block| self.enter_block(block));
+        }
+    }
+
+    #[inline(always)]
+    fn enter_block(&mut self, block: Block) {
+        if let Some(postponed) = block.first_op(self.ir).and_then(|first| self.next.replace(first)) {
+            self.later.push(postponed);
         }
     }
 }
@@ -36,7 +45,7 @@ impl<'a> Walk<'a> {
 impl Iterator for Walk<'_> {
     type Item = Op;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Op> {
         let op = self.next.or_else(|| self.later.pop())?;
         let data = &self.ir.ops[op];
@@ -56,7 +65,9 @@ impl Op {
 
     /// This op, then its descendants.
     pub fn walk(self, ir: &Body) -> impl Iterator<Item = Op> {
-        std::iter::once(self).chain(self.descendants(ir))
+        let (mut own, mut inner) = (Some(self), Walk::within(ir, self.regions(ir)));
+        // A `chain` would not be inlined.
+        std::iter::from_fn(move || own.take().or_else(|| inner.next()))
     }
 
     /// The ops within this one, each after the ops inside it: MLIR's default order.
@@ -85,8 +96,10 @@ impl Op {
     }
 
     /// The op's operands, then its captures: all that must be defined before it.
+    #[inline]
     pub fn inputs(self, ir: &Body) -> impl Iterator<Item = Value> {
-        self.operands(ir).iter().copied().chain(self.captures(ir))
+        let (mut own, mut captured) = (self.operands(ir).iter().copied(), self.captures(ir).into_iter());
+        std::iter::from_fn(move || own.next().or_else(|| captured.next()))
     }
 }
 
@@ -123,25 +136,31 @@ impl Body {
 
 /// MLIR visits an op's operands after the ops inside it, and the order shows in outlined functions.
 fn captures(ir: &Body, regions: &[Region]) -> Vec<Value> {
-    let blocks = || regions.iter().flat_map(|region| region.blocks(ir)).copied();
-    let (mut inside, mut ops): (IdSet<Block>, Vec<Op>) = (blocks().collect(), Vec::new());
-    for op in blocks().flat_map(|block| block.ops(ir)) {
-        if !op.regions(ir).is_empty() {
-            ops.extend(op.descendants_inner_first(ir));
+    let (mut inside, mut seen, mut outer) = (IdSet::<Block>::default(), IdSet::default(), Vec::new());
+    let enter = |regions: &[Region], inside: &mut IdSet<Block>| {
+        regions.iter().flat_map(|region| region.blocks(ir)).for_each(|&block| _ = inside.insert(block));
+    };
+    let mut visit = |op: Op, inside: &IdSet<Block>| {
+        for &value in op.operands(ir) {
+            if value.block(ir).is_none_or(|block| !inside.contains(block)) && seen.insert(value) {
+                outer.push(value);
+            }
         }
-        ops.push(op);
-    }
-    for region in ops.iter().flat_map(|op| op.regions(ir)) {
-        for &block in region.blocks(ir) {
-            inside.insert(block);
+    };
+    enter(regions, &mut inside);
+    let mut open = SmallVec::<[Op; 4]>::new();
+    for op in Walk::within(ir, regions) {
+        while let Some(&done) = open.last().filter(|&&last| Some(last) != op.parent(ir)) {
+            visit(done, &inside);
+            open.pop();
+        }
+        if op.regions(ir).is_empty() {
+            visit(op, &inside);
+        } else {
+            enter(op.regions(ir), &mut inside);
+            open.push(op);
         }
     }
-    let (mut seen, mut outer) = (IdSet::default(), Vec::new());
-    for op in ops {
-        let is_outer = |value: Value| {
-            value.block(ir).is_none_or(|block| Some(block) != op.parent_block(ir) && !inside.contains(block))
-        };
-        outer.extend(op.operands(ir).iter().filter(|&&value| is_outer(value) && seen.insert(value)));
-    }
+    open.into_iter().rev().for_each(|op| visit(op, &inside));
     outer
 }

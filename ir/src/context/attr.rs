@@ -130,6 +130,18 @@ impl Attr {
         }
     }
 
+    /// Whether [`Attr::each_symbol`] may find one, as far as a quick look tells.
+    pub(super) fn may_name_symbol(self) -> bool {
+        let is_compound = |attr: &Attr| {
+            matches!(
+                attr.0,
+                AttrKind::Symbol { .. } | AttrKind::Array(_) | AttrKind::Dict(_) | AttrKind::Dialect { .. }
+            )
+        };
+        self.items()
+            .map_or_else(|| is_compound(&self), |items| items.len() > 64 || items.iter().any(is_compound))
+    }
+
     /// The attribute with each symbol that it names passed through `rename`.
     pub fn map_symbols(self, rename: &mut impl FnMut(Symbol) -> Symbol) -> Attr {
         Self::new(match self.0 {

@@ -1,8 +1,37 @@
-use super::{Attr, AttrValue, Key, Str};
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::{Attr, AttrValue, Key, Str, Symbol};
+
+type Entry = (Str, Attr);
+type Entries = SmallVec<[Entry; 4]>;
 
 /// Named attributes, sorted by name: an op's, an argument's or a dictionary's. Plain mutable data.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Attrs(Vec<(Str, Attr)>);
+///
+/// A clone shares its entries with the original until either changes.
+#[derive(Clone, Default)]
+pub struct Attrs(Option<Arc<List>>);
+
+#[derive(Clone, Default)]
+struct List {
+    /// What the entries hold or have held: a bit for each length of name, and [`MAY_NAME_SYMBOL`].
+    summary: u64,
+    entries: Entries,
+}
+
+const MAY_NAME_SYMBOL: u64 = 1;
+
+#[inline(always)]
+fn bit_of(name: &[u8]) -> u64 {
+    2 << name.len().min(62)
+}
+
+fn summary_of((name, value): Entry) -> u64 {
+    bit_of(name.as_bytes()) | if value.may_name_symbol() { MAY_NAME_SYMBOL } else { 0 }
+}
 
 /// Up to this many entries, comparing for equality in turn beats a binary search.
 const SHORT: usize = 16;
@@ -10,17 +39,19 @@ const SHORT: usize = 16;
 impl Attrs {
     /// No attributes.
     pub const fn new() -> Self {
-        Self(Vec::new())
+        Self(None)
     }
 
     /// The value under `key`, if it is there and of the key's kind.
+    #[inline(always)]
     pub fn get<T: AttrValue>(&self, key: Key<T>) -> Option<T> {
         T::from_attr(self.named(key.name())?)
     }
 
     /// Whether anything stands under `key`.
+    #[inline(always)]
     pub fn has<T>(&self, key: Key<T>) -> bool {
-        self.position(key.name()).is_some()
+        self.named(key.name()).is_some()
     }
 
     /// Sets `key`, replacing any value that it had.
@@ -34,21 +65,29 @@ impl Attrs {
     }
 
     /// The attribute called `name`.
-    #[inline]
+    #[inline(always)]
     pub fn named(&self, name: &str) -> Option<Attr> {
-        self.position(name).map(|at| self.0[at].1)
+        let entries = self.entries_if(bit_of(name.as_bytes()))?;
+        if entries.len() > SHORT {
+            return self.position(name).map(|at| entries[at].1);
+        }
+        entries.iter().find(|entry| entry.0 == name).map(|entry| entry.1)
     }
 
     /// Sets the attribute called `name`, and returns what stood there.
     pub fn insert(&mut self, name: Str, value: Attr) -> Option<Attr> {
-        if self.0.last().is_none_or(|(last, _)| *last < name) {
-            self.0.push((name, value));
-            return None;
-        }
-        match self.0.binary_search_by_key(&name, |entry| entry.0) {
-            Ok(at) => Some(std::mem::replace(&mut self.0[at].1, value)),
-            Err(at) => {
-                self.0.insert(at, (name, value));
+        let entries = self.entries();
+        let is_last = entries.last().is_none_or(|(last, _)| *last < name);
+        match if is_last { Err(entries.len()) } else { entries.binary_search_by_key(&name, |entry| entry.0) }
+        {
+            Ok(at) if entries[at].1 == value => Some(value),
+            found => {
+                let list = self.unshared();
+                list.summary |= summary_of((name, value));
+                match found {
+                    Ok(at) => return Some(std::mem::replace(&mut list.entries[at].1, value)),
+                    Err(at) => list.entries.insert(at, (name, value)),
+                }
                 None
             }
         }
@@ -56,54 +95,149 @@ impl Attrs {
 
     /// Removes the attribute called `name`, and returns what stood there.
     pub fn remove(&mut self, name: &str) -> Option<Attr> {
-        self.position(name).map(|at| self.0.remove(at).1)
+        self.position(name).map(|at| self.unshared().entries.remove(at).1)
     }
 
     /// Keeps the attributes that `keep` accepts.
     pub fn retain(&mut self, mut keep: impl FnMut(Str, Attr) -> bool) {
-        self.0.retain(|&(name, value)| keep(name, value));
+        let Some(first) = self.iter().position(|(name, value)| !keep(name, value)) else { return };
+        let mut positions = 0..;
+        self.unshared().entries.retain(|&mut (name, value)| {
+            positions.next().is_some_and(|at| at < first || at > first && keep(name, value))
+        });
     }
 
     /// The attributes, in the order of their names.
+    #[inline]
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (Str, Attr)> + ExactSizeIterator + Clone {
-        self.0.iter().copied()
+        self.entries().iter().copied()
     }
 
     /// How many attributes there are.
+    #[inline]
     pub fn len(&self) -> usize {
-        self.0.len()
+        self.entries().len()
     }
 
     /// Whether there are none.
     #[inline]
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.entries().is_empty()
     }
 
+    /// A number that is the same for lists that share their entries, for as long as one of them lives.
     #[inline]
-    fn position(&self, name: &str) -> Option<usize> {
-        if self.0.len() <= SHORT {
-            return self.0.iter().position(|entry| entry.0 == name);
+    pub(crate) fn storage(&self) -> usize {
+        self.0.as_ref().map_or(0, |entries| Arc::as_ptr(entries).addr())
+    }
+
+    /// Calls `visit` on each symbol that the attributes name, in the order of their names.
+    #[inline(always)]
+    pub(crate) fn each_symbol(&self, mut visit: impl FnMut(Symbol)) {
+        if let Some(entries) = self.entries_if(MAY_NAME_SYMBOL) {
+            entries.iter().for_each(|(_, value)| value.each_symbol(&mut visit));
         }
-        self.0.binary_search_by_key(&name.as_bytes(), |entry| entry.0.as_bytes()).ok()
+    }
+
+    #[inline(always)]
+    fn entries(&self) -> &[Entry] {
+        self.0.as_deref().map_or(&[], |list| &list.entries)
+    }
+
+    /// The entries, if their summary has this bit.
+    #[inline(always)]
+    fn entries_if(&self, bit: u64) -> Option<&[Entry]> {
+        self.0.as_deref().filter(|list| list.summary & bit != 0).map(|list| &list.entries[..])
+    }
+
+    fn unshared(&mut self) -> &mut List {
+        let list = self.0.get_or_insert_default();
+        if Arc::strong_count(list) > 1 {
+            // Cloning a `SmallVec` goes item by item.
+            *list = Arc::new(List { summary: list.summary, entries: Entries::from_slice(&list.entries) });
+        }
+        Arc::make_mut(list)
+    }
+
+    fn position(&self, name: &str) -> Option<usize> {
+        let entries = self.entries_if(bit_of(name.as_bytes()))?;
+        if entries.len() <= SHORT {
+            return entries.iter().position(|entry| entry.0 == name);
+        }
+        entries.binary_search_by_key(&name.as_bytes(), |entry| entry.0.as_bytes()).ok()
+    }
+
+    /// Of two entries with one name, the later wins.
+    fn from_unsorted(mut entries: Entries) -> Self {
+        if !entries.is_sorted_by(|a, b| a.0 < b.0) {
+            entries.reverse();
+            entries.sort_by_key(|entry| entry.0);
+            entries.dedup_by_key(|entry| entry.0);
+        }
+        let summary = entries.iter().fold(0, |summary, &entry| summary | summary_of(entry));
+        Self((!entries.is_empty()).then(|| Arc::new(List { summary, entries })))
+    }
+}
+
+impl PartialEq for Attrs {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self.storage() == other.storage() || self.entries() == other.entries()
+    }
+}
+
+impl Eq for Attrs {}
+
+impl Hash for Attrs {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.entries().hash(state);
+    }
+}
+
+impl fmt::Debug for Attrs {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Attrs").field(&self.entries()).finish()
     }
 }
 
 /// Of two entries with one name, the later wins.
 impl FromIterator<(Str, Attr)> for Attrs {
     fn from_iter<I: IntoIterator<Item = (Str, Attr)>>(entries: I) -> Self {
-        let mut entries: Vec<(Str, Attr)> = entries.into_iter().collect();
-        if !entries.is_sorted_by(|a, b| a.0 < b.0) {
-            entries.reverse();
-            entries.sort_by_key(|entry| entry.0);
-            entries.dedup_by_key(|entry| entry.0);
-        }
-        Self(entries)
+        Self::from_unsorted(entries.into_iter().collect())
     }
 }
 
 impl Extend<(Str, Attr)> for Attrs {
     fn extend<I: IntoIterator<Item = (Str, Attr)>>(&mut self, entries: I) {
-        *self = std::mem::take(&mut self.0).into_iter().chain(entries).collect();
+        let mut entries = entries.into_iter();
+        if let Some(first) = entries.next() {
+            let mut all = Entries::from_slice(self.entries());
+            all.push(first);
+            entries.for_each(|entry| all.push(entry));
+            *self = Self::from_unsorted(all);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_change_to_a_clone_leaves_the_original() {
+        let entry = |name: &str, value: i64| (Str::new(name), Attr::of(value));
+        let entries = [entry("a", 1), entry("b", 2), entry("c", 3)];
+        let original: Attrs = entries.into_iter().collect();
+        let edited = |edit: &dyn Fn(&mut Attrs)| {
+            let mut copy = original.clone();
+            edit(&mut copy);
+            assert!(original.iter().eq(entries));
+            copy.iter().collect::<Vec<_>>()
+        };
+        assert_eq!(edited(&|attrs| _ = attrs.remove("a")), entries[1..]);
+        assert_eq!(edited(&|attrs| attrs.retain(|name, _| name != "b")), [entries[0], entries[2]]);
+        assert_eq!(edited(&|attrs| attrs.set(Key::<i64>::new("c"), 9))[2], entry("c", 9));
+        assert_eq!(edited(&|attrs| attrs.extend([entry("a", 0), entry("a", 7)]))[0], entry("a", 7));
     }
 }

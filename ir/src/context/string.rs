@@ -81,6 +81,7 @@ impl From<String> for Str {
 }
 
 impl PartialEq<&str> for Str {
+    #[inline(always)]
     fn eq(&self, other: &&str) -> bool {
         self.0.bytes == other.as_bytes()
     }
@@ -88,7 +89,8 @@ impl PartialEq<&str> for Str {
 
 impl Ord for Str {
     fn cmp(&self, other: &Self) -> Ordering {
-        self.0.bytes.cmp(other.0.bytes)
+        // Most names differ in their first byte, which spares a call.
+        self.0.bytes.first().cmp(&other.0.bytes.first()).then_with(|| self.0.bytes.cmp(other.0.bytes))
     }
 }
 

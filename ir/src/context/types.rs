@@ -1,4 +1,5 @@
 use std::fmt;
+use std::sync::OnceLock;
 
 use smallvec::SmallVec;
 
@@ -69,7 +70,9 @@ impl Type {
 
     /// A signless integer type.
     pub fn int(width: u32) -> Self {
-        Self::new(TypeKind::Integer { width, signedness: Signedness::Signless })
+        static UP_TO_64: [OnceLock<Type>; 65] = [const { OnceLock::new() }; _];
+        let intern = || Self::new(TypeKind::Integer { width, signedness: Signedness::Signless });
+        UP_TO_64.get(width as usize).map_or_else(intern, |known| *known.get_or_init(intern))
     }
 
     /// An unsigned integer type.

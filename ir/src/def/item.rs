@@ -50,6 +50,8 @@ pub struct Check {
     pub rule: &'static str,
     /// What to say when it is false.
     pub message: &'static str,
+    /// Whether the op's attributes, and the types and constants of its values, decide it.
+    pub is_local: bool,
     /// Evaluates the condition. `None`, for not known, passes.
     pub holds: fn(Op, &Body) -> Option<bool>,
 }

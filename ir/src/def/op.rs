@@ -220,7 +220,9 @@ impl OpDef {
     /// The rules and hooks of the op itself, then those of each of its traits.
     #[inline]
     pub fn behaviors(&self) -> impl Iterator<Item = &'static Behavior> + Clone + use<> {
-        std::iter::once(self.behavior).chain(self.traits.iter().map(|def| &def.behavior))
+        let (mut own, mut traits) = (Some(self.behavior), self.traits.iter());
+        // A `chain` would not be inlined.
+        std::iter::from_fn(move || own.take().or_else(|| Some(&traits.next()?.behavior)))
     }
 
     /// The declared attribute called `name`.
@@ -250,9 +252,12 @@ impl OpDef {
         }
     }
 
-    /// As in MLIR, an op without operands may leave out the sizes of its lists.
-    pub(crate) fn store_empty_operand_sizes(&self, attrs: &mut Attrs) {
-        if self.operand_lists == ListSizes::Stored && !attrs.has(OPERAND_SEGMENT_SIZES) {
+    /// Stores what a new op has without being given it.
+    #[inline(never)]
+    pub(crate) fn store_implied(&self, attrs: &mut Attrs, has_operands: bool) {
+        self.store_defaults(attrs, |attr| attr.always_stored);
+        // As in MLIR, an op without operands may leave out the sizes of its lists.
+        if !has_operands && self.operand_lists == ListSizes::Stored && !attrs.has(OPERAND_SEGMENT_SIZES) {
             attrs.set(OPERAND_SEGMENT_SIZES, vec![0; self.operands.len()]);
         }
     }
@@ -364,7 +369,7 @@ impl DerivedDef {
 
 impl Op {
     /// The values of a declared operand or result.
-    #[inline]
+    #[inline(always)]
     pub fn slot(self, ir: &Body, slot: Slot) -> &[Value] {
         let def = self.def(ir);
         let (values, declared, lists, index) = match slot {
@@ -374,7 +379,11 @@ impl Op {
         if lists == ListSizes::Equal && values.len() == declared.len() {
             return std::slice::from_ref(&values[index]);
         }
-        &values[self.list_range(ir, slot)]
+        if declared.len() == 1 && declared[0].arity == Arity::List && lists == ListSizes::Equal {
+            values
+        } else {
+            &values[self.list_range(ir, slot)]
+        }
     }
 
     #[inline(never)]

@@ -14,6 +14,12 @@ pub(super) fn shape(x: Type) -> Option<Vec<i64>> {
     x.dims().map(<[i64]>::to_vec)
 }
 
+pub(super) fn dim(x: Type, index: i64) -> Option<i64> {
+    let dims = x.dims()?;
+    let at = usize::try_from(if index < 0 { index + dims.len() as i64 } else { index }).ok()?;
+    dims.get(at).copied().filter(|&size| size != DYNAMIC)
+}
+
 pub(super) fn element(x: Type) -> Type {
     x.element()
 }
@@ -64,7 +70,7 @@ pub(super) fn unranked(element: Type) -> Type {
 }
 
 /// The value of a constant.
-#[inline]
+#[inline(always)]
 pub fn constant(ir: &Body, x: Value) -> Option<Attr> {
     match x.op(ir).filter(|op| op.fact(ir, Fact::Constant)) {
         Some(op) => op.attrs(ir).named("value"),
@@ -81,7 +87,8 @@ pub fn ints(ir: &Body, x: Value) -> Option<Vec<i64>> {
     if element.int_width() == Some(32) && !element.is_unsigned() && bytes.len() == 4 * count {
         return Some(bytes.as_chunks().0.iter().map(|&item| i32::from_le_bytes(item).into()).collect());
     }
-    Some(dense.ints()?.collect())
+    let mut ints = dense.ints()?;
+    Some(if dense.is_splat() { vec![ints.next().unwrap_or_default(); count] } else { ints.collect() })
 }
 
 /// The integer in a constant tensor of one element.

@@ -21,6 +21,11 @@ pub(super) fn read(path: Option<&Path>) -> Result<(String, Vec<u8>), String> {
     Ok((name, content))
 }
 
+/// The length of a regular file.
+pub(super) fn size(path: Option<&Path>) -> Option<u64> {
+    fs::metadata(path?).ok().filter(fs::Metadata::is_file).map(|metadata| metadata.len())
+}
+
 fn read_file(path: &Path) -> io::Result<Vec<u8>> {
     let metadata = fs::metadata(path)?;
     if metadata.is_dir() {

@@ -24,11 +24,11 @@ pub mod report;
 mod semantics;
 mod session;
 mod source_file;
+mod threads;
 mod watch;
 
 use std::ffi::OsString;
-use std::io::{self, Write};
-use std::num::NonZero;
+use std::io::Write;
 use std::process::ExitCode;
 
 use crate::Registry;
@@ -37,11 +37,11 @@ pub(crate) use args::Settings;
 pub use files::write as write_output;
 pub(crate) use session::Session;
 pub use source_file::SourceFile;
+use threads::STACK_BYTES;
+pub use threads::on_large_stacks;
 
-/// Reading, verifying and printing recurse once for each level of nesting in the input.
-const STACK_BYTES: usize = if cfg!(debug_assertions) { 128 << 20 } else { 32 << 20 };
-/// Stacks take address space even while unused, and users' shells may limit that.
-const MAX_THREADS: usize = (1 << 30) / STACK_BYTES;
+/// On a smaller file, other threads cost more than they save.
+const LEAST_THREADED_BYTES: u64 = 1 << 20;
 
 /// Runs the command called `name` on `args`, which leave the name out, as the last act of a process.
 ///
@@ -54,34 +54,41 @@ pub fn opt(name: &str, libraries: &[&'static Library], args: impl IntoIterator<I
         let thread = thread.spawn_scoped(scope, || command(name, libraries, args)).map_err(no_thread)?;
         thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     });
-    ran.unwrap_or_else(|message| {
-        let _ = writeln!(anstream::stderr(), "{}", render::unlocated_error(&message));
-        ExitCode::FAILURE
+    ExitCode::from(reported(ran))
+}
+
+/// Like [`opt`], but starts no thread that a short run does not need, and ends the process.
+#[doc(hidden)]
+pub fn opt_and_exit(name: &str, libraries: &[&'static Library], args: &[OsString]) -> ! {
+    stacker::grow(STACK_BYTES, || {
+        std::process::exit(reported(command(name, libraries, args.to_vec())).into())
     })
 }
 
-/// Runs the command on a thread with a large stack, which becomes the first of the pool.
-fn command(name: &str, libraries: &[&'static Library], args: Vec<OsString>) -> Result<ExitCode, String> {
+fn reported(exit_code: Result<u8, String>) -> u8 {
+    exit_code.unwrap_or_else(|message| {
+        let _ = writeln!(anstream::stderr(), "{}", render::unlocated_error(&message));
+        1
+    })
+}
+
+/// Runs the command on a thread with a large stack, which becomes the first of the pool for good.
+fn command(name: &str, libraries: &[&'static Library], args: Vec<OsString>) -> Result<u8, String> {
     let registry = Registry::new(libraries);
     let settings = match Settings::parse(name, &registry, args) {
         Ok(settings) => settings,
         Err(usage) => {
             let _ = usage.print();
-            return Ok(ExitCode::from(if usage.use_stderr() { 2 } else { 0 }));
+            return Ok(if usage.use_stderr() { 2 } else { 0 });
         }
     };
-    let pool = pool(settings.threaded).use_current_thread().build().map_err(no_thread)?;
-    Ok(if pool.install(|| run(&registry, &settings))? { ExitCode::SUCCESS } else { ExitCode::FAILURE })
-}
-
-/// Runs `job`, and all that it does in parallel, on threads whose stacks hold the deepest input allowed.
-pub fn on_large_stacks<T: Send>(threaded: bool, job: impl FnOnce() -> T + Send) -> io::Result<T> {
-    Ok(pool(threaded).build().map_err(io::Error::other)?.install(job))
-}
-
-fn pool(threaded: bool) -> rayon::ThreadPoolBuilder {
-    let threads = if threaded { std::thread::available_parallelism().map_or(1, NonZero::get) } else { 1 };
-    rayon::ThreadPoolBuilder::new().num_threads(threads.min(MAX_THREADS)).stack_size(STACK_BYTES)
+    let input = settings.input.as_deref();
+    let size = files::size(input);
+    let threaded = settings.threaded && size.is_none_or(|size| size >= LEAST_THREADED_BYTES);
+    let pool = threads::pool_from_here(threaded).map_err(no_thread)?;
+    threads::prepare_memory(&pool, size.unwrap_or(0).saturating_mul(2));
+    let (file, source) = files::read(input)?;
+    Ok(u8::from(!pool.install(|| run(&registry, &settings, &file, &source))?))
 }
 
 fn no_thread(error: impl std::fmt::Display) -> String {
@@ -89,11 +96,10 @@ fn no_thread(error: impl std::fmt::Display) -> String {
 }
 
 /// Says whether the input was good. An error is trouble with a file.
-fn run(registry: &Registry, settings: &Settings) -> Result<bool, String> {
-    let (name, source) = files::read(settings.input.as_deref())?;
+fn run(registry: &Registry, settings: &Settings, name: &str, source: &[u8]) -> Result<bool, String> {
     let session = Session { registry, settings, exits_after: true };
     let mut output = files::Output::new(settings.output.as_deref());
-    let (written, succeeded) = session.run(&name, &source, &mut output, &mut anstream::stderr());
+    let (written, succeeded) = session.run(name, source, &mut output, &mut anstream::stderr());
     if succeeded || settings.output.is_none() {
         output.finish(written)?;
     }

@@ -2,9 +2,8 @@ use super::{Inline, symbol_dce};
 use crate::dialects::builtin::Call;
 use crate::dialects::func;
 use crate::limits::{MAX_COPIED_OPS, MAX_NESTING};
-use crate::rewrite::Rewriter;
 use crate::{
-    Body, CallGraph, Diagnostic, FuncId, HashMap, HashSet, IdMap, Module, ModulePass, NewOp, Op, PassContext,
+    Body, CallGraph, Diagnostic, FuncId, HashMap, HashSet, Module, ModulePass, NewOp, Op, PassContext,
     Result, Type, Value,
 };
 
@@ -15,7 +14,7 @@ impl ModulePass for Inline {
     fn run(&self, module: &mut Module, cx: &PassContext<'_>) -> Result {
         let simplifier = match self.default_pipeline.as_str() {
             "" => None,
-            "canonicalize" => Some(Rewriter::canonical(cx.registry())),
+            "canonicalize" => Some(cx.registry().canonical_rewriter()),
             other => {
                 return Err(Diagnostic::error(
                     module.loc(),
@@ -200,20 +199,13 @@ pub fn inline_call(ir: &mut Body, call: Call, callee: &Body) -> Option<Vec<Op>> 
         .zip(&results)
         .try_for_each(|(&value, result)| cast(callee, value, result.ty(ir)).map(drop))?;
 
-    if 2 * callee.op_count() > ir.op_count() {
-        ir.reserve(callee.op_count());
-    }
     let mut builder = ir.before(call);
     let arguments: Vec<Value> = casts_in
         .into_iter()
         .zip(arguments)
         .map(|(cast, value)| cast.map_or(value, |cast| builder.value(cast)))
         .collect();
-    let before = call.prev(&builder);
-    let returned = builder.copy_block_into(callee, callee.entry(), &arguments, &mut IdMap::default());
-    let mut inlined: Vec<Op> =
-        std::iter::successors(call.prev(ir), |op| op.prev(ir)).take_while(|&op| Some(op) != before).collect();
-    inlined.reverse();
+    let (inlined, returned) = builder.inline_block(callee, callee.entry(), &arguments);
     hooks.after_inlining(*call, &inlined, ir);
     for (value, result) in returned.into_iter().zip(results) {
         let value =

@@ -13,6 +13,9 @@ crate::include_ops!("general.ops");
 
 impl FunctionPass for Canonicalize {
     fn run(&self, ir: &mut Body, cx: &PassContext<'_>) -> Result {
-        Rewriter::canonical(cx.registry()).traced(self.trace).apply(ir, cx)
+        if self.trace {
+            return Rewriter::canonical(cx.registry()).traced(true).apply(ir, cx);
+        }
+        cx.registry().canonical_rewriter().apply(ir, cx)
     }
 }

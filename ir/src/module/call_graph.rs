@@ -55,9 +55,7 @@ impl Analysis<Body> for NamedSymbols {
     fn compute(ir: &Body) -> Self {
         let mut named = Vec::new();
         for op in ir.root().walk(ir) {
-            op.attrs(ir)
-                .iter()
-                .for_each(|(_, value)| value.each_symbol(&mut |symbol| named.push((op, symbol))));
+            op.attrs(ir).each_symbol(|symbol| named.push((op, symbol)));
         }
         Self(named)
     }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::{Condition, PassDef};
-use crate::{Diagnostic, Loc, Module, Registry, Result, Str};
+use crate::{Diagnostic, Loc, Module, Registry, Result};
 
 impl fmt::Display for Condition {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -23,10 +23,7 @@ impl Condition {
                 bodies.find_map(|ir| Some(ir.walk_kinds(|other| other == def).next()?.loc(ir)))
             }
             Self::NoMarker(name) => {
-                let marker = Str::new(name);
-                bodies.find_map(|ir| {
-                    Some(ir.walk().find(|op| op.attrs(ir).iter().any(|(name, _)| name == marker))?.loc(ir))
-                })
+                bodies.find_map(|ir| Some(ir.walk().find(|op| op.attrs(ir).named(name).is_some())?.loc(ir)))
             }
         }
     }

@@ -22,21 +22,32 @@ pub fn fold(op: Op, ir: &Body) -> Option<Vec<Folded>> {
     {
         return Some(folded);
     }
+    let is_constant = |&operand: &Value| builtin::constant(ir, operand).is_some();
+    let may_be_known = op.results(ir).first().is_some_and(|first| has_empty_dimension(first.ty(ir)))
+        || op.fact(ir, Fact::EvalHook) && op.operands(ir).iter().all(is_constant);
+    if may_be_known { compute(op, ir) } else { None }
+}
+
+#[inline]
+fn has_empty_dimension(ty: Type) -> bool {
+    ty.dims().is_some_and(|dims| dims.contains(&0))
+}
+
+#[inline(never)]
+fn compute(op: Op, ir: &Body) -> Option<Vec<Folded>> {
     let results = empty_results(op, ir).or_else(|| evaluate(op, ir, &constant_operands(op, ir)?))?;
     Some(results.into_iter().map(|result| Folded::Constant(result.into())).collect())
 }
 
-/// The operands of an op that has an `eval` hook, if all are constant.
+/// The operands of an op, if all are constant.
 fn constant_operands(op: Op, ir: &Body) -> Option<Vec<Dense>> {
-    let operands = op.operands(ir).iter().map(|&operand| builtin::constant(ir, operand)?.dense());
-    (op.fact(ir, Fact::EvalHook) && operands.clone().all(|operand| operand.is_some()))
-        .then(|| operands.flatten().collect())
+    op.operands(ir).iter().map(|&operand| builtin::constant(ir, operand)?.dense()).collect()
 }
 
 /// Results that hold no number are known whatever the operands are.
 fn empty_results(op: Op, ir: &Body) -> Option<Vec<Dense>> {
     let is_empty = |ty: Type| {
-        ty.dims().is_some_and(|dims| dims.contains(&0))
+        has_empty_dimension(ty)
             && ty.element_count() == Some(0)
             && (ty.element().int_width().is_some() || ty.element().float_kind().is_some())
     };
@@ -118,9 +129,14 @@ fn replace(op: Op, ir: &mut Body, folded: &[Folded]) -> Option<()> {
 /// Gives a commutative op one normal form, so that patterns need look for a constant on one side only.
 ///
 /// Returns whether the operands changed places.
+#[inline]
 pub fn put_constants_last(op: Op, ir: &mut Body) -> bool {
+    op.fact(ir, Fact::Commutative) && sort_operands(op, ir)
+}
+
+fn sort_operands(op: Op, ir: &mut Body) -> bool {
     let is_constant = |value: &Value| builtin::constant(ir, *value).is_some();
-    if !op.fact(ir, Fact::Commutative) || op.operands(ir).is_sorted_by_key(is_constant) {
+    if op.operands(ir).is_sorted_by_key(is_constant) {
         return false;
     }
     let mut operands = op.operands(ir).to_vec();

@@ -16,7 +16,7 @@ mod implied;
 mod print;
 mod read;
 
-pub use print::{PrintOptions, Printer, print, print_function, write};
+pub use print::{PrintOptions, Printer, print, print_function, write, write_function};
 pub use read::{Argument, Parser, ReadOptions, ValueName, read};
 
 use crate::{Attr, Key};
@@ -37,5 +37,23 @@ fn continues_identifier(byte: u8) -> bool {
 /// Whether `text` needs no quotes as the name of an attribute or symbol.
 fn is_identifier(text: &[u8]) -> bool {
     text.first().is_some_and(|&first| first.is_ascii_alphabetic() || first == b'_')
-        && text.iter().all(|&byte| continues_identifier(byte))
+        && run_length(text, continues_identifier) == text.len()
+}
+
+/// How many bytes at the start of `text` are accepted. If `accept` has no branch, sixteen take a few
+/// vector instructions.
+#[inline(always)]
+fn run_length(text: &[u8], accept: impl Fn(u8) -> bool) -> usize {
+    let mut length = 0;
+    while let Some(chunk) = text[length..].first_chunk::<16>() {
+        let mut refused = [0; 16];
+        for (mark, &byte) in refused.iter_mut().zip(chunk) {
+            *mark = if accept(byte) { 0 } else { 0xFF };
+        }
+        match u128::from_le_bytes(refused) {
+            0 => length += 16,
+            refused => return length + refused.trailing_zeros() as usize / 8,
+        }
+    }
+    length + text[length..].iter().take_while(|&&byte| accept(byte)).count()
 }

@@ -27,13 +27,16 @@ impl<'a> Checker<'a> {
     }
 
     /// Checks those of `op`, and those of the arguments and results if it is a function.
-    #[inline]
     pub(super) fn check(&mut self, op: Op) -> Result {
         if op == self.ir.root() {
             self.check_signature()?;
         }
-        let attrs = op.attrs(self.ir);
-        if attrs.is_empty() { Ok(()) } else { self.check_site(op, Site::Op(op), attrs) }
+        self.check_site(op, Site::Op(op), op.attrs(self.ir))
+    }
+
+    /// Whether any op with the attributes of `op` would get the same verdict on them.
+    pub(super) fn is_verdict_general(&mut self, op: Op) -> bool {
+        op != self.ir.root() && op.attrs(self.ir).iter().all(|(name, _)| self.meaning(name).dialect.is_none())
     }
 
     fn check_signature(&mut self) -> Result {

@@ -16,24 +16,29 @@ pub(super) struct Dominance<'a> {
     ir: &'a Body,
     /// Built when a use first crosses from one block of a region to another.
     trees: HashMap<Region, DominatorTree>,
+    /// A block, one around it, and the position there of the op that holds the first.
+    last_way_out: Option<(Block, Block, u64)>,
 }
 
 impl<'a> Dominance<'a> {
     pub(super) fn new(ir: &'a Body) -> Self {
-        Self { ir, trees: HashMap::default() }
+        Self { ir, trees: HashMap::default(), last_way_out: None }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn check(&mut self, op: Op) -> Result {
         let ir = self.ir;
         let Some(block) = op.parent_block(ir) else { return self.check_closely(op) };
+        let position = op.position(ir);
+        let mut position_in = |home: Block| match self.last_way_out {
+            _ if home == block => Some(position),
+            Some((from, to, position)) if (from, to) == (block, home) => Some(position),
+            _ => Some(self.last_way_out.insert((block, home, standing_in(home, block, ir)?.position(ir))).2),
+        };
         let is_plainly_seen = |value: &Value| match value.owner(ir) {
-            Owner::Op(producer) if producer.parent_block(ir) == Some(block) => producer.is_before(ir, op),
-            Owner::Op(producer) => producer
-                .parent_block(ir)
-                .and_then(|home| standing_in(home, block, ir))
-                .is_some_and(|around| producer.is_before(ir, around)),
-            Owner::Block(home) => home == block || standing_in(home, block, ir).is_some(),
+            Owner::Op(producer) => (producer.parent_block(ir).and_then(&mut position_in))
+                .is_some_and(|position| producer.position(ir) < position),
+            Owner::Block(home) => position_in(home).is_some(),
             Owner::None => false,
         };
         if op.operands(ir).iter().all(is_plainly_seen) { Ok(()) } else { self.check_closely(op) }

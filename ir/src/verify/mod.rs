@@ -7,6 +7,7 @@
 
 mod attributes;
 mod dominance;
+mod likeness;
 mod rules;
 mod scope;
 mod signature;
@@ -22,6 +23,7 @@ pub use type_list::TypeList;
 use crate::module::is_worth_sharing;
 use crate::{Body, Module, Op, Registry, Result};
 use dominance::Dominance;
+use likeness::{Likeness, Passed, Precedents};
 use scope::Scope;
 
 /// A function with more changed ops than this shares them among threads.
@@ -76,6 +78,9 @@ impl Verifier<'_> {
     }
 
     fn body(&self, ir: &Body) -> Result {
+        if ir.is_as_read() && self.check(ir, &Scope::as_read(ir)).is_ok() {
+            return Ok(());
+        }
         if ir.is_mostly_unverified() {
             return self.check(ir, &Scope::whole(ir));
         }
@@ -86,44 +91,70 @@ impl Verifier<'_> {
     }
 
     fn check(&self, ir: &Body, scope: &Scope) -> Result {
-        // One sweep does all that needs no signature to hold, as each costs a trip through memory.
-        in_tasks(&scope.changed, |ops| {
-            let mut dominance = Dominance::new(ir);
-            signature::with_checker(|signatures| {
-                ops.iter().try_for_each(|&op| {
-                    signatures.check(op, ir)?;
-                    structure::check(op, ir)?;
-                    dominance.check(op)
-                })
-            })
-        })?;
+        let unsettled = in_tasks(scope.changed.chunks(OPS_PER_TASK), |ops| self.check_form(ir, ops))?;
         scope.neighbors.iter().try_for_each(|&op| structure::check(op, ir))?;
         if scope.reordered {
             let unchanged: Vec<Op> = ir.walk().filter(|&op| !ir.is_unverified(op)).collect();
-            in_tasks(&unchanged, |ops| {
+            in_tasks(unchanged.chunks(OPS_PER_TASK), |ops| {
                 let mut dominance = Dominance::new(ir);
                 ops.iter().try_for_each(|&op| dominance.check(op))
             })?;
         }
-        in_tasks(&scope.changed, |ops| {
-            let mut attributes = attributes::Checker::new(ir, self.module, self.registry);
-            ops.iter().try_for_each(|&op| {
+        in_tasks(unsettled.iter().map(Vec::as_slice), |ops| self.check_rules(ir, ops))?;
+        scope.neighbors.iter().try_for_each(|&op| rules::check(op, ir, self.module))
+    }
+
+    /// Does all that needs no signature to hold, and returns the ops that leave more to check.
+    fn check_form(&self, ir: &Body, ops: &[Op]) -> Result<Vec<(Op, Likeness)>> {
+        let (mut dominance, mut unsettled) = (Dominance::new(ir), Vec::new());
+        Precedents::with(|precedents| {
+            for &op in ops {
+                let likeness = Likeness::of(op, ir, self.registry);
+                let passed = precedents.passed(likeness);
+                if passed.is_none() {
+                    signature::check(op, ir)?;
+                    precedents.record(likeness, Passed::Signature);
+                }
+                structure::check(op, ir)?;
+                dominance.check(op)?;
+                if passed != Some(Passed::Everything) || rules::has_far(op, ir) || op == ir.root() {
+                    unsettled.push((op, likeness));
+                }
+            }
+            Ok(unsettled)
+        })
+    }
+
+    fn check_rules(&self, ir: &Body, ops: &[(Op, Likeness)]) -> Result {
+        let mut attributes = attributes::Checker::new(ir, self.module, self.registry);
+        Precedents::with(|precedents| {
+            for &(op, likeness) in ops {
+                if precedents.passed(likeness) == Some(Passed::Everything) && op != ir.root() {
+                    rules::check_far(op, ir, self.module)?;
+                    continue;
+                }
                 if op != ir.root() || ir.is_function() {
                     attributes.check(op)?;
                 }
-                rules::check(op, ir, self.module)
-            })
-        })?;
-        scope.neighbors.iter().try_for_each(|&op| rules::check(op, ir, self.module))
+                rules::check(op, ir, self.module)?;
+                if attributes.is_verdict_general(op) {
+                    precedents.record(likeness, Passed::Everything);
+                }
+            }
+            Ok(())
+        })
     }
 }
 
-/// Runs `check` on runs of `ops`, in parallel if there are many, and returns the first error.
-fn in_tasks(ops: &[Op], check: impl Fn(&[Op]) -> Result + Sync) -> Result {
-    if ops.len() <= OPS_PER_TASK {
-        return check(ops);
+/// Runs `check` on each run of ops, in parallel if they are many, and returns the first error.
+fn in_tasks<'a, T: Sync + 'a, R: Send>(
+    runs: impl Iterator<Item = &'a [T]> + Clone,
+    check: impl Fn(&[T]) -> Result<R> + Sync,
+) -> Result<Vec<R>> {
+    if runs.clone().map(<[T]>::len).sum::<usize>() <= OPS_PER_TASK {
+        return runs.map(check).collect();
     }
-    ops.par_chunks(OPS_PER_TASK).find_map_first(|ops| check(ops).err()).map_or(Ok(()), Err)
+    Vec::from_iter(runs).into_par_iter().map(&check).collect::<Vec<Result<R>>>().into_iter().collect()
 }
 
 /// A count with its noun: "1 operand", "2 operands".

@@ -9,12 +9,38 @@ use crate::{Body, Diagnostic, Loc, Module, Op, Result, Type};
 #[inline]
 pub(super) fn check(op: Op, ir: &Body, module: &Module) -> Result {
     if op.fact(ir, Fact::Checks) {
-        for behavior in op.def(ir).behaviors() {
-            if let Some(broken) = behavior.checks.iter().find(|check| (check.holds)(op, ir) == Some(false)) {
-                return Err(refusal(op, ir, broken));
-            }
+        check_clauses(op, ir, |_| true)?;
+    }
+    run_hooks(op, ir, module)
+}
+
+/// Whether the op has a rule that may hold for one op and not for another that is alike.
+#[inline]
+pub(super) fn has_far(op: Op, ir: &Body) -> bool {
+    op.fact(ir, Fact::FarChecks) || op.fact(ir, Fact::VerifyHook)
+}
+
+/// Like [`check`], for an op whose local clauses are known to hold.
+#[inline]
+pub(super) fn check_far(op: Op, ir: &Body, module: &Module) -> Result {
+    if op.fact(ir, Fact::FarChecks) {
+        check_clauses(op, ir, |check| !check.is_local)?;
+    }
+    run_hooks(op, ir, module)
+}
+
+fn check_clauses(op: Op, ir: &Body, select: impl Fn(&Check) -> bool) -> Result {
+    for behavior in op.def(ir).behaviors() {
+        let is_broken = |check: &&Check| select(check) && (check.holds)(op, ir) == Some(false);
+        if let Some(broken) = behavior.checks.iter().find(is_broken) {
+            return Err(refusal(op, ir, broken));
         }
     }
+    Ok(())
+}
+
+#[inline]
+fn run_hooks(op: Op, ir: &Body, module: &Module) -> Result {
     if !op.fact(ir, Fact::VerifyHook) {
         return Ok(());
     }
@@ -22,6 +48,7 @@ pub(super) fn check(op: Op, ir: &Body, module: &Module) -> Result {
 }
 
 /// Whether a change to another function may make the op invalid. Only hooks can see one.
+#[inline]
 pub(super) fn depends_on_symbols(op: Op, ir: &Body) -> bool {
     op.fact(ir, Fact::VerifyHook) && !op.attrs(ir).is_empty() && !op.symbols(ir).is_empty()
 }

@@ -21,6 +21,11 @@ impl Scope {
         Self { changed, neighbors: IndexSet::default(), reordered: false }
     }
 
+    /// Every op of a function that has just been read, found without a walk, and so in no useful order.
+    pub(super) fn as_read(ir: &Body) -> Self {
+        Self { changed: ir.changes().ops.clone(), neighbors: IndexSet::default(), reordered: false }
+    }
+
     /// The ops that the record names, and those that depend on them.
     pub(super) fn changed(ir: &Body, symbols_changed: bool) -> Self {
         let changes = ir.changes();

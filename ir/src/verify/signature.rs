@@ -1,14 +1,11 @@
 //! An op against its declaration: how many of each part it has, and their types and kinds.
 
-use std::cell::{Cell, RefCell};
-use std::hash::{Hash, Hasher};
-
-use rustc_hash::FxHasher;
+use std::cell::RefCell;
 
 use super::{abridged, counted};
 use crate::def::{
-    Agreement, Arity, AttrDef, ListSizes, OPERAND_SEGMENT_SIZES, OpDef, PartDef, RESULT_SEGMENT_SIZES,
-    Shared, Slot, TypeConstraint, ValueDef,
+    Agreement, Arity, AttrDef, ListSizes, OPERAND_SEGMENT_SIZES, PartDef, RESULT_SEGMENT_SIZES, Shared, Slot,
+    TypeConstraint, ValueDef,
 };
 use crate::{Body, DenseArray, HashSet, Key, Op, Result, Type, Value, nearest};
 
@@ -18,81 +15,21 @@ type Admitted = HashSet<(*const TypeConstraint, Type)>;
 thread_local! {
     /// A program has few types and many values, so nearly every check is one lookup.
     static ADMITTED: RefCell<Admitted> = RefCell::default();
-static CHECKER: Cell<Option<Checker>> = const { Cell::new(None) };
-}
-
-/// All that decides whether the operands and results of a small op are as declared.
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct Typing {
-    def: &'static OpDef,
-    /// Those of the operands from the front, and those of the results from the back.
-    types: [Option<Type>; Self::SLOTS],
-}
-
-impl Typing {
-    /// One always stays empty, to part the operands from the results.
-    const SLOTS: usize = 6;
-
-    #[inline]
-    fn of(op: Op, ir: &Body) -> Option<Self> {
-        let (def, operands, results) = (op.def(ir), op.operands(ir), op.results(ir));
-        if operands.len() + results.len() >= Self::SLOTS
-            || def.operand_lists == ListSizes::Stored
-            || def.result_lists == ListSizes::Stored
-        {
-            return None;
-        }
-        let mut types = [None; Self::SLOTS];
-        types.iter_mut().zip(operands).for_each(|(slot, value)| *slot = Some(value.ty(ir)));
-        types.iter_mut().rev().zip(results).for_each(|(slot, value)| *slot = Some(value.ty(ir)));
-        Some(Self { def, types })
-    }
-
-    #[inline]
-    fn digest(&self) -> usize {
-        let mut hasher = FxHasher::default();
-        (self.def, self.types[0], self.types[1], self.types[Self::SLOTS - 1]).hash(&mut hasher);
-        hasher.finish() as usize
-    }
-}
-
-/// Remembers the last typing that passed in each slot, as a program repeats a few many times over.
-pub(super) struct Checker {
-    passed: Box<[Option<Typing>; Self::SLOTS]>,
-}
-
-/// Lends `job` this thread's checker.
-pub(super) fn with_checker(job: impl FnOnce(&mut Checker) -> Result) -> Result {
-    let mut checker = CHECKER.take().unwrap_or_else(|| Checker { passed: Box::new([None; Checker::SLOTS]) });
-    let outcome = job(&mut checker);
-    CHECKER.set(Some(checker));
-    outcome
-}
-
-impl Checker {
-    const SLOTS: usize = 512;
-
-    #[inline]
-    pub(super) fn check(&mut self, op: Op, ir: &Body) -> Result {
-        let def = op.def(ir);
-        if !def.is_declared {
-            return Ok(());
-        }
-        def.attrs.iter().try_for_each(|declared| check_attr(op, ir, declared))?;
-        let typing = Typing::of(op, ir);
-        let passed = &mut self.passed[typing.as_ref().map_or(0, Typing::digest) % Self::SLOTS];
-        if typing.is_some() && *passed == typing {
-            return check_nesting(op, ir);
-        }
-        check_values(op, ir)?;
-        check_nesting(op, ir)?;
-        def.agreements.iter().try_for_each(|agreement| check_agreement(op, ir, agreement))?;
-        *passed = typing;
-        Ok(())
-    }
 }
 
 #[inline(never)]
+pub(super) fn check(op: Op, ir: &Body) -> Result {
+    let def = op.def(ir);
+    if !def.is_declared {
+        return Ok(());
+    }
+    def.attrs.iter().try_for_each(|declared| check_attr(op, ir, declared))?;
+    check_values(op, ir)?;
+    check_parts(op, ir, "region", def.regions, op.regions(ir).len())?;
+    check_parts(op, ir, "successor", def.successors, op.successors(ir).len())?;
+    def.agreements.iter().try_for_each(|agreement| check_agreement(op, ir, agreement))
+}
+
 fn check_values(op: Op, ir: &Body) -> Result {
     let def = op.def(ir);
     let stored = |lists, key| (lists == ListSizes::Stored).then_some(key);
@@ -110,16 +47,6 @@ fn check_values(op: Op, ir: &Body) -> Result {
     };
     operands.check(op, ir)?;
     results.check(op, ir)
-}
-
-#[inline]
-fn check_nesting(op: Op, ir: &Body) -> Result {
-    let def = op.def(ir);
-    if op.regions(ir).len() == def.regions.len() && op.successors(ir).len() == def.successors.len() {
-        return Ok(());
-    }
-    check_parts(op, ir, "region", def.regions, op.regions(ir).len())?;
-    check_parts(op, ir, "successor", def.successors, op.successors(ir).len())
 }
 
 fn check_attr(op: Op, ir: &Body, declared: &AttrDef) -> Result {

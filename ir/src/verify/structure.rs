@@ -3,12 +3,21 @@
 use super::counted;
 use crate::body::Fact;
 use crate::dialects::builtin::{NO_REGION_ARGUMENTS, NO_TERMINATOR, SINGLE_BLOCK, TERMINATOR};
-use crate::{Block, Body, Op, Region, Result};
+use crate::{Block, Body, Diagnostic, Op, Region, Result};
 
-#[inline]
+#[inline(always)]
 pub(super) fn check(op: Op, ir: &Body) -> Result {
-    let is_plain = op.regions(ir).is_empty() && op.def(ir).parents.is_empty() && !ends_block(op, ir);
-    if is_plain && !op.prev(ir).is_some_and(|prev| ends_block(prev, ir)) { Ok(()) } else { check_all(op, ir) }
+    if op.fact(ir, Fact::Parents) {
+        check_parent(op, ir)?;
+    }
+    // Either op of a pair may be the one that changed.
+    if let Some(prev) = op.prev(ir).filter(|&prev| ends_block(prev, ir)) {
+        return Err(followed(prev, op, ir));
+    }
+    if let Some(next) = op.next(ir).filter(|_| ends_block(op, ir)) {
+        return Err(followed(op, next, ir));
+    }
+    if op.regions(ir).is_empty() && op.successors(ir).is_empty() { Ok(()) } else { check_blocks(op, ir) }
 }
 
 #[inline]
@@ -16,36 +25,31 @@ fn ends_block(op: Op, ir: &Body) -> bool {
     op.fact(ir, Fact::Terminator) || !op.successors(ir).is_empty()
 }
 
-fn check_all(op: Op, ir: &Body) -> Result {
-    check_parent(op, ir)?;
-    check_position(op, ir)?;
+fn check_blocks(op: Op, ir: &Body) -> Result {
     op.successors(ir).iter().try_for_each(|&target| check_successor(op, ir, target))?;
     op.regions(ir).iter().enumerate().try_for_each(|(index, &region)| check_region(op, ir, index, region))
 }
 
+#[inline(always)]
 fn check_parent(op: Op, ir: &Body) -> Result {
-    let parents = op.def(ir).parents;
-    if parents.is_empty() || op.parent(ir).is_some_and(|parent| parents.contains(&parent.def(ir))) {
-        return Ok(());
-    }
-    let names: Vec<&str> = parents.iter().map(|def| def.name).collect();
-    let actual = op.parent(ir).map_or("builtin.module", |parent| parent.name(ir));
-    Err(op
-        .error(ir, format!("cannot stand in `{actual}`"))
-        .with_help(format!("put it directly in `{}`", names.join("` or `"))))
+    let is_allowed = op.parent(ir).is_some_and(|parent| op.def(ir).parents.contains(&parent.def(ir)));
+    if is_allowed { Ok(()) } else { Err(misplaced(op, ir)) }
 }
 
-fn check_position(op: Op, ir: &Body) -> Result {
-    // Either op of the pair may be the one that changed.
-    let pairs = [op.prev(ir).zip(Some(op)), Some(op).zip(op.next(ir))];
-    let Some((terminator, follower)) = pairs.into_iter().flatten().find(|(first, _)| ends_block(*first, ir))
-    else {
-        return Ok(());
-    };
-    Err(terminator
+#[cold]
+fn misplaced(op: Op, ir: &Body) -> Diagnostic {
+    let names: Vec<&str> = op.def(ir).parents.iter().map(|def| def.name).collect();
+    let actual = op.parent(ir).map_or("builtin.module", |parent| parent.name(ir));
+    op.error(ir, format!("cannot stand in `{actual}`"))
+        .with_help(format!("put it directly in `{}`", names.join("` or `")))
+}
+
+#[cold]
+fn followed(terminator: Op, follower: Op, ir: &Body) -> Diagnostic {
+    terminator
         .error(ir, "must end its block")
         .with_note(follower.loc(ir), "this op follows it")
-        .with_help("move what follows it to before it"))
+        .with_help("move what follows it to before it")
 }
 
 fn check_successor(op: Op, ir: &Body, target: Block) -> Result {
@@ -60,6 +64,13 @@ fn check_successor(op: Op, ir: &Body, target: Block) -> Result {
 
 fn check_region(op: Op, ir: &Body, index: usize, region: Region) -> Result {
     let (def, blocks) = (op.def(ir), region.blocks(ir));
+    if let [only] = blocks
+        && def.terminator.is_some()
+        && only.last_op(ir).map(|last| last.def(ir)) == def.terminator
+        && only.args(ir).is_empty()
+    {
+        return Ok(());
+    }
     if blocks.len() > 1 && def.has_trait(&SINGLE_BLOCK) || blocks.is_empty() && def.terminator.is_some() {
         let fault = format!("has {} in region {index}", counted(blocks.len(), "block"));
         return Err(op.error(ir, fault).with_help("give the region one block"));

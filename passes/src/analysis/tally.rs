@@ -5,27 +5,34 @@ use opsmith::{IdMap, IndexSet, Value};
 
 use super::{Access, Resource};
 
-/// A [`Resource`] as one function's [`Numbering`] knows it: a value's number, or a tag and an entry's.
+/// A [`Resource`] as one function's [`Numbering`] knows it: a tag, and the number of a value or an entry.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct ResourceId(u32);
 entity_impl!(ResourceId);
 
-const LISTED: u32 = 1 << 31;
-const CHANNEL: u32 = 1 << 30;
+/// The tags, in the lowest bits so that ids stay small.
+const TAGS: u32 = 4;
+const HANDLE: u32 = 0;
+const LISTED: u32 = 1;
+const CHANNEL: u32 = 2;
 
 impl ResourceId {
-    pub(super) const UNKNOWN: Self = Self(LISTED | (CHANNEL - 1));
+    pub(super) const UNKNOWN: Self = Self(3);
 
     pub(super) fn of_handle(handle: Value) -> Self {
-        Self(handle.as_u32())
+        Self(handle.as_u32() * TAGS + HANDLE)
     }
 
     pub(super) fn is_handle(self) -> bool {
-        self.0 & LISTED == 0
+        self.0 % TAGS == HANDLE
     }
 
     pub(super) fn is_channel(self) -> bool {
-        self.0 >= LISTED | CHANNEL
+        self.0 % TAGS == CHANNEL
+    }
+
+    fn number(self) -> usize {
+        (self.0 / TAGS) as usize
     }
 }
 
@@ -38,18 +45,18 @@ impl Numbering {
         let tag = match *resource {
             Resource::Handle(handle) => return ResourceId::of_handle(handle),
             Resource::Unknown => return ResourceId::UNKNOWN,
-            Resource::Channel { .. } => LISTED | CHANNEL,
+            Resource::Channel { .. } => CHANNEL,
             _ => LISTED,
         };
-        ResourceId(tag | self.0.insert_full(*resource).0 as u32)
+        ResourceId(self.0.insert_full(*resource).0 as u32 * TAGS + tag)
     }
 
     #[inline]
     pub(super) fn resource(&self, id: ResourceId) -> Resource {
         match id {
             ResourceId::UNKNOWN => Resource::Unknown,
-            _ if id.is_handle() => Resource::Handle(Value::new(id.index())),
-            _ => self.0[(id.0 % CHANNEL) as usize],
+            _ if id.is_handle() => Resource::Handle(Value::new(id.number())),
+            _ => self.0[id.number()],
         }
     }
 }

@@ -1,5 +1,5 @@
 use opsmith::dialects::builtin::Call;
-use opsmith::{Body, CallGraph, FuncId, HashSet, Module, ModulePass, Op, PassContext, Result};
+use opsmith::{Attrs, CallGraph, FuncId, HashSet, Module, ModulePass, Op, PassContext, Result};
 use opsmith_generated::tf;
 use opsmith_generated::tf_device::{Cluster, Launch};
 
@@ -18,8 +18,13 @@ impl ModulePass for CleanupClusterAttributes {
             let ops = holders
                 .iter()
                 .flat_map(|holder| holder.descendants(ir))
-                .filter(|op| !op.attrs(ir).is_empty() && !op.is::<Cluster>(ir));
-            ops.collect::<Vec<Op>>().into_iter().for_each(|op| clean(ir, op));
+                .filter(|op| has_placement(op.attrs(ir)) && !op.is::<Cluster>(ir));
+            let (launches, others): (Vec<Op>, Vec<Op>) = ops.partition(|op| op.is::<Launch>(ir));
+            ir.edit_attrs(launches, clean);
+            ir.edit_attrs(others, |attrs| {
+                clean(attrs);
+                leave_device(attrs);
+            });
         });
         Ok(())
     }
@@ -42,12 +47,27 @@ fn called_from_clusters(module: &Module) -> HashSet<FuncId> {
     called
 }
 
-fn clean(ir: &mut Body, op: Op) {
-    ir.unset(op, tf::REPLICATION_INFO);
-    ir.unset(op, tf::XLA_COMPILE_DEVICE_TYPE);
-    ir.unset(op, tf::CLASS);
-    // A logical core says how the op is sharded, which the cluster does not.
-    if !op.is::<Launch>(ir) && op.get(ir, tf::DEVICE).is_some_and(|device| !is_replicated_core(&device)) {
-        ir.unset(op, tf::DEVICE);
+fn has_placement(attrs: &Attrs) -> bool {
+    attrs.has(tf::REPLICATION_INFO)
+        || attrs.has(tf::XLA_COMPILE_DEVICE_TYPE)
+        || attrs.has(tf::CLASS)
+        || attrs.has(tf::DEVICE)
+}
+
+fn clean(attrs: &mut Attrs) {
+    leave_computation(attrs);
+    attrs.unset(tf::CLASS);
+}
+
+/// Removes the markers that put an op in a computation.
+pub(super) fn leave_computation(attrs: &mut Attrs) {
+    attrs.unset(tf::REPLICATION_INFO);
+    attrs.unset(tf::XLA_COMPILE_DEVICE_TYPE);
+}
+
+/// Removes an op's device, unless it is a logical core: that says how the op is sharded, which a cluster does not.
+pub(super) fn leave_device(attrs: &mut Attrs) {
+    if attrs.get(tf::DEVICE).is_some_and(|device| device.is_empty() || !is_replicated_core(&device)) {
+        attrs.unset(tf::DEVICE);
     }
 }

@@ -52,10 +52,10 @@ fn refuse_other_devices(launch: Launch, ir: &Body) -> Result {
 
 fn dissolve(ir: &mut Body, launch: Launch) {
     let (device, branches) = (launch.device(ir), launch.get(ir, tf::PARALLEL_EXECUTION_IDS));
-    for op in launch.descendants(ir).filter(|&op| is_tf_op(op, ir)).collect::<Vec<Op>>() {
-        ir.set(op, tf::DEVICE, device);
-        branches.into_iter().for_each(|branches| ir.set(op, tf::PARALLEL_EXECUTION_IDS, branches));
-    }
+    ir.edit_attrs(launch.descendants(ir).filter(|&op| is_tf_op(op, ir)).collect::<Vec<Op>>(), |attrs| {
+        attrs.set(tf::DEVICE, device);
+        branches.into_iter().for_each(|branches| attrs.set(tf::PARALLEL_EXECUTION_IDS, branches));
+    });
     let values = ir.splice_block(launch.inner_block(ir), &[], Place::Before(*launch));
     ir.replace(launch, &values);
 }

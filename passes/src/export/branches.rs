@@ -50,7 +50,7 @@ pub(super) fn replace_with_branches(
             outer.map_or_else(|| format!("{group}:{number}"), |outer| format!("{outer},{group}:{number}")),
         );
         let ops: Vec<Op> = branch.inner_block(ir).ops(ir).collect();
-        ops.iter().for_each(|&op| ir.set(op, tf::PARALLEL_EXECUTION_IDS, ids));
+        ir.edit_attrs(ops.iter().copied(), |attrs| attrs.set(tf::PARALLEL_EXECUTION_IDS, ids));
         if ops.len() > 1 && wrapped_op(branch, ir).is_none() {
             split_island(ir, branch);
         }

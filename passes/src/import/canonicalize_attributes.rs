@@ -1,4 +1,4 @@
-use opsmith::{Attr, Body, FunctionPass, Op, PassContext, Result, Str};
+use opsmith::{Attrs, Body, FunctionPass, Op, PassContext, Result, Str};
 use opsmith_generated::tf::{
     DEVICE, REPLICATION_INFO, TPU_REPLICATE, XLA_COMPILE_DEVICE_TYPE, XLA_MUST_COMPILE,
 };
@@ -8,53 +8,58 @@ use crate::support::{DEVICE_TYPES, TPU, device_type};
 
 impl FunctionPass for CanonicalizeCompileAndReplicateAttributes {
     fn run(&self, ir: &mut Body, _: &PassContext<'_>) -> Result {
-        let tpu = Attr::string(TPU);
-        let marks = [TPU_REPLICATE.name(), XLA_MUST_COMPILE.name()].map(Str::new);
-        let marked =
-            ir.root().walk(ir).filter(|op| op.attrs(ir).iter().any(|(name, _)| marks.contains(&name)));
-        let targets: Vec<(Op, Option<Attr>)> =
-            marked.map(|op| Ok((op, target(op, tpu, ir)?))).collect::<Result<_>>()?;
-        let (computation_key, target_key) =
-            (Str::new(REPLICATION_INFO.name()), Str::new(XLA_COMPILE_DEVICE_TYPE.name()));
-        for (op, target) in targets {
-            let attrs = ir.attrs_mut(op);
+        let marked: Vec<Op> = ir
+            .root()
+            .walk(ir)
+            .filter(|op| op.has(ir, TPU_REPLICATE) || op.has(ir, XLA_MUST_COMPILE))
+            .collect();
+        marked.iter().try_for_each(|&op| check(op, ir))?;
+        ir.edit_attrs(marked, |attrs| {
+            if let Some(target) = target(attrs) {
+                attrs.set(XLA_COMPILE_DEVICE_TYPE, target);
+            }
             attrs.unset(XLA_MUST_COMPILE);
             if let Some(computation) = attrs.unset(TPU_REPLICATE) {
-                attrs.insert(computation_key, computation);
+                attrs.set(REPLICATION_INFO.untyped(), computation);
             }
-            if let Some(target) = target {
-                attrs.insert(target_key, target);
-            }
-        }
+        });
         Ok(())
     }
 }
 
-/// The device type that the op is to be compiled for, if it is to be.
-fn target(op: Op, tpu: Attr, ir: &Body) -> Result<Option<Attr>> {
-    let given =
-        if op.has(ir, TPU_REPLICATE) { Some(tpu) } else { op.get(ir, XLA_COMPILE_DEVICE_TYPE).map(Attr::of) };
-    match (op.get(ir, XLA_MUST_COMPILE), given) {
-        (Some(false), Some(given)) => Err(op
+/// The device type that markers ask an op to be compiled for.
+fn given_target(attrs: &Attrs) -> Option<&'static str> {
+    if attrs.has(TPU_REPLICATE) { Some(TPU) } else { attrs.get(XLA_COMPILE_DEVICE_TYPE).map(Str::as_str) }
+}
+
+/// The device type that an op is to be compiled for, if it is to be.
+fn target(attrs: &Attrs) -> Option<&'static str> {
+    let own = || device_type(attrs.get(DEVICE).unwrap_or_default().as_str()).unwrap_or_default();
+    given_target(attrs).or_else(|| (attrs.get(XLA_MUST_COMPILE) == Some(true)).then(own))
+}
+
+fn check(op: Op, ir: &Body) -> Result {
+    let Some(must_compile) = op.get(ir, XLA_MUST_COMPILE) else { return Ok(()) };
+    match (must_compile, given_target(op.attrs(ir))) {
+        (false, Some(given)) => Err(op
             .error(
                 ir,
                 format_args!(
-                    "has `{XLA_MUST_COMPILE} = false`, but is also marked to be compiled for {:?}",
-                    given.to::<Str>().unwrap_or_default()
+                    "has `{XLA_MUST_COMPILE} = false`, but is also marked to be compiled for {given:?}"
                 ),
             )
             .with_help("remove one of the two markers")),
-        (Some(true), None) => type_of_device(op, ir).map(|ty| Some(Attr::of(ty))),
-        _ => Ok(given),
+        (true, None) => check_device(op, ir),
+        _ => Ok(()),
     }
 }
 
-fn type_of_device(op: Op, ir: &Body) -> Result<Str> {
+fn check_device(op: Op, ir: &Body) -> Result {
     let device = op.get(ir, DEVICE).unwrap_or_default();
     match device_type(&device) {
         Some(ty) if !DEVICE_TYPES.contains(&ty) => Err(op
             .error(ir, format_args!("must be compiled, but XLA cannot compile for its device {device:?}"))
             .with_help(format!("place it on one of {}", DEVICE_TYPES.join(", ")))),
-        ty => Ok(ty.unwrap_or_default().into()),
+        _ => Ok(()),
     }
 }

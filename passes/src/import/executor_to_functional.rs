@@ -26,9 +26,12 @@ fn check_only_islands(graph: Graph, ir: &Body) -> Result {
 fn lift_islands(graph: Graph, ir: &mut Body) {
     let nodes = graph.inner_block(ir);
     for island in nodes.ops_before_terminator(ir).collect::<Vec<Op>>() {
-        let yielded = ir.splice_block(island.inner_block(ir), &[], Place::Before(*graph));
-        for (index, value) in yielded.into_iter().enumerate() {
-            ir.replace_uses(island.result(ir, index), value);
+        let block = island.inner_block(ir);
+        while let Some(op) = block.first_op(ir).filter(|op| op.next(ir).is_some()) {
+            ir.move_op(op, Place::Before(*graph));
+        }
+        for index in 0..block.yielded(ir).len() {
+            ir.replace_uses(island.result(ir, index), block.yielded(ir)[index]);
         }
     }
     let fetched = nodes.yielded(ir)[..graph.results(ir).len()].to_vec();

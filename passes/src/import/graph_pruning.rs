@@ -57,8 +57,9 @@ fn needed(nodes: Block, mut pending: Vec<Op>, ir: &Body) -> IdSet<Op> {
                 pending.push(op);
             }
         };
-        node.walk(ir)
-            .for_each(|op| op.operands(ir).iter().filter_map(|value| value.op(ir)).for_each(&mut need));
+        for op in node.walk(ir) {
+            op.operands(ir).iter().filter_map(|value| value.op(ir)).for_each(&mut need);
+        }
         // What a loop's next iteration starts from arrives through the sink that holds the source's token.
         if let Some(source) = node.cast::<NextIterationSource>(ir) {
             source.token(ir).users(ir).for_each(need);

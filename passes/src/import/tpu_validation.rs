@@ -55,17 +55,20 @@ impl ModulePass for TpuValidateInputs {
     }
 }
 
+#[inline]
 fn computation_name(op: Op, ir: &Body) -> Option<Str> {
     op.get(ir, tf::TPU_REPLICATE).or_else(|| op.get(ir, tf::REPLICATION_INFO))
 }
 
 /// The op that computes a value, looking into an island.
+#[inline]
 fn maker(value: Value, ir: &Body) -> Option<Op> {
     let op = value.op(ir)?;
     if op.is::<Island>(ir) { op.inner_block(ir).yielded(ir).get(value.index(ir))?.op(ir) } else { Some(op) }
 }
 
 /// An op that carries values into or out of a computation.
+#[derive(Clone, Copy, PartialEq)]
 struct Boundary {
     values: usize,
     is_packed: bool,
@@ -73,19 +76,35 @@ struct Boundary {
     is_replicated: bool,
 }
 
-impl Boundary {
-    fn of(op: Op, ir: &Body) -> Option<Self> {
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    /// It gives the graph or a computation its structure.
+    Structure,
+    Boundary(Boundary),
+    Work,
+}
+
+impl Role {
+    #[inline]
+    fn of(op: Op, ir: &Body) -> Self {
         let is_replicated = op.is::<TPUReplicatedInput>(ir) || op.is::<TPUReplicatedOutput>(ir);
         let is_partitioned = op.is::<tf::TPUPartitionedInput>(ir)
             || op.is::<tf::TPUPartitionedInputV2>(ir)
             || op.is::<tf::TPUPartitionedOutput>(ir)
             || op.is::<tf::TPUPartitionedOutputV2>(ir);
-        (is_replicated || is_partitioned).then(|| Self {
-            // One of the two lists has exactly one value.
-            values: op.operands(ir).len() * op.results(ir).len(),
-            is_packed: op.get(ir, TPUReplicatedInput::IS_PACKED) == Some(true),
-            is_replicated,
-        })
+        if is_replicated || is_partitioned {
+            return Self::Boundary(Boundary {
+                // One of the two lists has exactly one value.
+                values: op.operands(ir).len() * op.results(ir).len(),
+                is_packed: op.get(ir, TPUReplicatedInput::IS_PACKED) == Some(true),
+                is_replicated,
+            });
+        }
+        let is_structure = op.is::<Island>(ir)
+            || op.is::<Graph>(ir)
+            || op.is::<TPUReplicateMetadata>(ir)
+            || op.next(ir).is_none() && op.has_trait(ir, &TERMINATOR);
+        if is_structure { Self::Structure } else { Self::Work }
     }
 }
 
@@ -116,12 +135,19 @@ impl Checker<'_> {
         {
             self.warn(op.warning(ir, "is placed on a logical core, which the bridge may not honour"));
         }
-        if self.is_ordinary(op) || Boundary::of(op, ir).is_some() {
+        let role = Role::of(op, ir);
+        if role != Role::Structure {
             for maker in op.operands(ir).iter().filter_map(|&value| maker(value, ir)) {
-                self.check_edge(maker, op)?;
+                // Most values stay within one computation.
+                if role != Role::Work
+                    || Role::of(maker, ir) != Role::Work
+                    || computation_name(maker, ir) != name
+                {
+                    self.check_edge(maker, op)?;
+                }
             }
         }
-        if !self.is_ordinary(op) {
+        if role != Role::Work {
             return Ok(());
         }
         if name.is_some_and(|name| name.is_empty()) {
@@ -138,26 +164,21 @@ impl Checker<'_> {
         if op.is::<tf::OutfeedEnqueueTuple>(ir) { Ok(()) } else { self.check_sharding(op, computation) }
     }
 
-    /// Whether the op does work, rather than give the graph or a computation its structure.
-    fn is_ordinary(&self, op: Op) -> bool {
-        let ir = self.ir;
-        !(op.has_trait(ir, &TERMINATOR)
-            || op.is::<Island>(ir)
-            || op.is::<Graph>(ir)
-            || op.is::<TPUReplicateMetadata>(ir)
-            || Boundary::of(op, ir).is_some())
-    }
-
+    #[inline(never)]
     fn check_edge(&self, maker: Op, user: Op) -> Result {
         let ir = self.ir;
         let is_node = maker.parent(ir).is_some_and(|parent| parent.is::<Island>(ir));
-        match (self.is_ordinary(maker), self.is_ordinary(user)) {
+        match (Role::of(maker, ir), Role::of(user, ir)) {
             // Outside a graph, passes may already have folded ops into constants, which have no marks.
-            (true, _) if !is_node => Ok(()),
-            (true, true) => self.check_same_computation(maker, user),
-            (true, false) => self.check_boundary(user, maker, user.is::<TPUReplicatedOutput>(ir)),
-            (false, true) => self.check_boundary(maker, user, maker.is::<TPUReplicatedInput>(ir)),
-            (false, false) => Ok(()),
+            (Role::Work, _) if !is_node => Ok(()),
+            (Role::Work, Role::Work) => self.check_same_computation(maker, user),
+            (Role::Work, Role::Boundary(boundary)) => {
+                self.check_boundary(user, boundary, maker, user.is::<TPUReplicatedOutput>(ir))
+            }
+            (Role::Boundary(boundary), Role::Work) => {
+                self.check_boundary(maker, boundary, user, maker.is::<TPUReplicatedInput>(ir))
+            }
+            _ => Ok(()),
         }
     }
 
@@ -183,9 +204,8 @@ impl Checker<'_> {
     }
 
     /// Checks a boundary op against a neighbour, which `must_be_inside` a computation if it is on the inner side.
-    fn check_boundary(&self, op: Op, neighbour: Op, must_be_inside: bool) -> Result {
+    fn check_boundary(&self, op: Op, boundary: Boundary, neighbour: Op, must_be_inside: bool) -> Result {
         let ir = self.ir;
-        let Some(boundary) = Boundary::of(op, ir) else { return Ok(()) };
         let Some(name) = computation_name(neighbour, ir) else {
             if !must_be_inside {
                 return Ok(());

@@ -1,12 +1,12 @@
 //! Letting XLA choose the format of variables while a training loop runs.
 
-use opsmith::text::{PrintOptions, print_function};
+use opsmith::text::{PrintOptions, write_function};
 use opsmith::{
     Attrs, Body, Builder, Dense, FunctionPass, HashMap, HashSet, Op, PassContext, Result, Str, Type, Value,
 };
 use opsmith_generated::tf_device::{Launch, Replicate, Return};
 use opsmith_generated::{tf, tf_type};
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::Xxh3Default;
 
 use super::metadata::allow_sharding;
 use super::{VariableRuntimeReformatting, inputs_of, own_launch, replicated_count, sole_op};
@@ -21,7 +21,7 @@ impl FunctionPass for VariableRuntimeReformatting {
             return Ok(());
         }
         let metadata: Vec<Str> = loops.iter().map(|found| found.metadata(ir)).collect::<Result<_>>()?;
-        let fingerprint = xxh3_64(print_function(ir, &PrintOptions::default()).as_bytes());
+        let fingerprint = fingerprint(ir);
         for (index, (found, metadata)) in loops.iter().zip(metadata).enumerate() {
             ir.set(found.compile, tf::_TPUCompileMlir::METADATA, metadata);
             let states = found.add_states(
@@ -33,6 +33,12 @@ impl FunctionPass for VariableRuntimeReformatting {
         }
         Ok(())
     }
+}
+
+fn fingerprint(function: &Body) -> u64 {
+    let mut hasher = Xxh3Default::new();
+    write_function(function, &PrintOptions::default(), &mut hasher).expect("hashing cannot fail");
+    hasher.digest()
 }
 
 /// A loop whose step is one replicated program.

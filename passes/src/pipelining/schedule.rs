@@ -5,7 +5,7 @@
 //! 0, 1 and 2. The new loop carries terms, and each turn gives every one the value of the same term
 //! one step later.
 
-use opsmith::{Body, Builder, FuncId, HashMap, IndexSet, Loc, Module, Place, Str, Type, Value, ValueMap};
+use opsmith::{Body, Builder, FuncId, HashMap, IndexSet, Loc, Module, Place, Str, Type, Value};
 use opsmith::{Dense, Symbol};
 use opsmith_generated::{tf, tf_type};
 
@@ -288,10 +288,11 @@ impl<'a> Schedule<'a> {
         } else {
             let args: Vec<Value> =
                 args.zip(stage.args()).map(|(value, arg)| converted(builder, value, arg.ty(stage))).collect();
-            let mut copies = ValueMap::default();
-            let mut results = builder.copy_block(stage, stage.entry(), &args, &mut copies);
-            for id in stage.entry().ops(stage).filter_map(|op| op.cast::<tf::GlobalIterId>(stage)) {
-                let id = copies[&id.iter_id(stage)];
+            let (copies, mut results) = builder.inline_block(stage, stage.entry(), &args);
+            for copy in copies {
+                let Some(id) = copy.cast::<tf::GlobalIterId>(builder).map(|id| id.iter_id(builder)) else {
+                    continue;
+                };
                 let shifted = stitch::shift_step_id(builder, id, id_offset);
                 results.iter_mut().filter(|result| **result == id).for_each(|result| *result = shifted);
             }

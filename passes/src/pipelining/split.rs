@@ -32,9 +32,7 @@ enum Toward {
 impl Split {
     /// With `steps_overlap`, a stage's results may wait in loop values, where only host values can.
     pub fn new(mut ir: Body, step: &MarkedStep, steps_overlap: bool) -> Result<Self> {
-        for op in ir.walk().collect::<Vec<Op>>() {
-            ir.unset(op, tf::EMBEDDING_PIPELINING);
-        }
+        ir.edit_attrs(ir.walk().collect::<Vec<Op>>(), |attrs| _ = attrs.unset(tf::EMBEDDING_PIPELINING));
         let replicas = crate::support::replica_count(step.metadata, &ir)?;
         let preamble = [*step.metadata].into_iter().chain(step.status.map(Op::from)).collect();
         let mut split = Self { ir, preamble, replicas, stages: IdMap::default(), joined: Default::default() };

@@ -79,11 +79,11 @@ pub(super) fn call(builder: &mut Builder<'_>, callee: &Body, args: Vec<Value>) -
 
 /// Makes all that a function runs on the TPU one computation called `name`.
 pub(super) fn name_computation(ir: &mut Body, name: Str) {
-    for op in ir.walk().collect::<Vec<Op>>() {
+    ir.edit_attrs(ir.walk().collect::<Vec<Op>>(), |attrs| {
         for key in [tf::REPLICATION_INFO, tf::TPU_COMPILATION_STATUS] {
-            if op.has(ir, key) {
-                ir.set(op, key, name);
+            if attrs.has(key) {
+                attrs.set(key, name);
             }
         }
-    }
+    });
 }

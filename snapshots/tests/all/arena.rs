@@ -142,3 +142,18 @@ fn too_many_statuses_of_too_many_clusters_with_one_name_are_refused() {
     let message = run("tf-tpu-rewrite", &mut read(&source, &registry), &registry).unwrap();
     assert!(message.contains("clusters called \"c\"") && message.contains("limit"), "{message}");
 }
+
+#[test]
+fn editing_shared_attributes_changes_only_the_ops_given() {
+    let mut ir = Body::function("f", [], Loc::default());
+    let first = *ir.at_end(ir.entry()).add(tf::NoOp::new().with(tf::DEVICE, "old"));
+    let [second, third] = [(); 2].map(|()| ir.at_end(ir.entry()).duplicate(first, &mut Default::default()));
+    ir.edit_attrs([first, second], |attrs| attrs.set(tf::DEVICE, "new"));
+    ir.set(second, tf::DEVICE, "own");
+    let devices = [first, second, third].map(|op| op.get(&ir, tf::DEVICE).unwrap().as_str());
+    assert_eq!(devices, ["new", "own", "old"]);
+
+    let revision = ir.revision();
+    ir.edit_attrs([third], |attrs| attrs.set(tf::DEVICE, "old"));
+    assert_eq!(ir.revision(), revision, "an edit that changes nothing leaves no trace");
+}

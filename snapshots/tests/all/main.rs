@@ -1,11 +1,13 @@
 //! All snapshot tests.
 
+mod alike_ops;
 mod arena;
 mod dialects;
 mod effects;
 mod interpreting;
 mod language;
 mod limits;
+mod long_blocks;
 mod mutations;
 mod patterns;
 mod pipelining;

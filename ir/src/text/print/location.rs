@@ -1,23 +1,43 @@
 //! Locations, and the aliases `#loc`, `#loc1`, ... that they are printed through.
 
 use super::Printer;
-use crate::{Attr, AttrKind, Body, DebugLoc, IndexMap, Loc, Member, Module, Op, Value};
+use crate::{Attr, AttrKind, Body, DebugLoc, IndexMap, Loc, Member, Module, Op, Str, Value};
 
-/// The location that is printed: the one that was read, or else the place in the input.
-fn printed(loc: Loc) -> Attr {
-    let file = |file| DebugLoc::File { file, line: loc.line, column: Some(loc.column), end: None };
-    loc.debug.unwrap_or_else(|| Attr::new(AttrKind::Location(loc.file.map_or(DebugLoc::Unknown, file))))
+/// A location as it is printed. Most are places in the input, which are not worth interning.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Printed {
+    Point(Str, u32, u32),
+    Other(Attr),
 }
 
-/// Whether two locations print alike.
-pub(super) fn same_place(a: Loc, b: Loc) -> bool {
-    match (a.debug, b.debug) {
-        (None, None) => a == b,
-        _ => printed(a) == printed(b),
+impl From<Attr> for Printed {
+    fn from(location: Attr) -> Self {
+        match *location.kind() {
+            AttrKind::Location(DebugLoc::File { file, line, column: Some(column), end: None }) => {
+                Self::Point(file, line, column)
+            }
+            _ => Self::Other(location),
+        }
     }
 }
 
-fn children(location: Attr) -> Vec<Attr> {
+/// The location that was read, or else the place in the input.
+fn printed(loc: Loc) -> Printed {
+    match (loc.debug, loc.file) {
+        (Some(read), _) => read.into(),
+        (None, Some(file)) => Printed::Point(file, loc.line, loc.column),
+        (None, None) => Printed::Other(Attr::new(AttrKind::Location(DebugLoc::Unknown))),
+    }
+}
+
+/// Whether two locations print alike.
+#[inline]
+pub(super) fn same_place(a: Loc, b: Loc) -> bool {
+    a == b || (a.debug.is_some() || b.debug.is_some()) && printed(a) == printed(b)
+}
+
+fn children(location: Printed) -> Vec<Attr> {
+    let Printed::Other(location) = location else { return Vec::new() };
     match location.kind() {
         AttrKind::Location(DebugLoc::Name { child, .. }) => child.iter().copied().collect(),
         AttrKind::Location(DebugLoc::CallSite { callee, caller }) => vec![*callee, *caller],
@@ -28,7 +48,7 @@ fn children(location: Attr) -> Vec<Attr> {
 
 /// The locations, numbered by depth and then by first use, so that each follows its parts.
 #[derive(Default)]
-pub(super) struct Aliases(IndexMap<Attr, Alias>);
+pub(super) struct Aliases(IndexMap<Printed, Alias>);
 
 #[derive(Clone, Copy)]
 struct Alias {
@@ -49,7 +69,9 @@ impl Aliases {
     fn collected(collect: impl FnOnce(&mut Self)) -> Self {
         let mut aliases = Self::default();
         collect(&mut aliases);
-        aliases.0.sort_by(|_, a, _, b| a.depth.cmp(&b.depth));
+        if !aliases.0.values().is_sorted_by_key(|alias| alias.depth) {
+            aliases.0.sort_by(|_, a, _, b| a.depth.cmp(&b.depth));
+        }
         aliases
     }
 
@@ -68,6 +90,9 @@ impl Aliases {
     }
 
     fn op(&mut self, op: Op, ir: &Body) {
+        if op == ir.root() {
+            self.0.reserve(ir.op_count());
+        }
         self.add(printed(op.loc(ir)), false);
         for block in op.regions(ir).iter().flat_map(|region| region.blocks(ir)) {
             for argument in block.args(ir) {
@@ -78,12 +103,12 @@ impl Aliases {
     }
 
     /// Returns the location's depth.
-    fn add(&mut self, location: Attr, is_early: bool) -> u32 {
+    fn add(&mut self, location: Printed, is_early: bool) -> u32 {
         if let Some(known) = self.0.get(&location).filter(|known| known.is_early || !is_early) {
             return known.depth;
         }
         let (index, _) = self.0.insert_full(location, Alias { depth: 0, is_early });
-        let deepest = children(location).into_iter().map(|child| self.add(child, is_early)).max();
+        let deepest = children(location).into_iter().map(|child| self.add(child.into(), is_early)).max();
         self.0[index].depth = deepest.unwrap_or(0) + 1;
         self.0[index].depth
     }
@@ -126,14 +151,14 @@ impl Printer<'_> {
 
     /// Writes a location that is an attribute's value.
     pub(super) fn location_in_full(&mut self, location: Attr) {
-        self.list("loc(", ")", [location], Self::unaliased);
+        self.list("loc(", ")", [location.into()], Self::unaliased);
     }
 
-    fn unaliased(&mut self, location: Attr) {
+    fn unaliased(&mut self, location: Printed) {
         self.location_parts(location, Self::unaliased);
     }
 
-    fn location(&mut self, location: Attr) {
+    fn location(&mut self, location: Printed) {
         let Some(number) = self.plan.aliases.0.get_index_of(&location) else {
             return self.unaliased(location);
         };
@@ -143,35 +168,44 @@ impl Printer<'_> {
         }
     }
 
-    fn location_parts(&mut self, location: Attr, part: fn(&mut Self, Attr)) {
+    fn point(&mut self, file: Str, line: u32, column: u32) {
+        self.string(file.as_bytes());
+        for number in [line, column] {
+            self.write(":");
+            self.integer(number.into());
+        }
+    }
+
+    fn location_parts(&mut self, location: Printed, part: fn(&mut Self, Printed)) {
+        let location = match location {
+            Printed::Point(file, line, column) => return self.point(file, line, column),
+            Printed::Other(location) => location,
+        };
         match location.kind() {
-            AttrKind::Location(DebugLoc::File { file, line, column, end }) => {
-                self.string(file.as_bytes());
-                self.write(&match (column, end) {
-                    (None, _) => format!(":{line}:0"),
-                    (Some(column), None) => format!(":{line}:{column}"),
-                    (Some(column), Some((last, end))) if last == line => {
-                        format!(":{line}:{column} to :{end}")
-                    }
-                    (Some(column), Some((last, end))) => format!(":{line}:{column} to {last}:{end}"),
-                });
+            &AttrKind::Location(DebugLoc::File { file, line, column, end }) => {
+                self.point(file, line, column.unwrap_or(0));
+                match column.and(end) {
+                    Some((last, end)) if last == line => self.write(&format!(" to :{end}")),
+                    Some((last, end)) => self.write(&format!(" to {last}:{end}")),
+                    None => {}
+                }
             }
             AttrKind::Location(DebugLoc::Name { name, child }) => {
                 self.string(name.as_bytes());
                 if let Some(child) = child {
-                    self.list("(", ")", [*child], part);
+                    self.list("(", ")", [(*child).into()], part);
                 }
             }
             AttrKind::Location(DebugLoc::CallSite { callee, caller }) => {
-                self.list("callsite(", " at ", [*callee], part);
-                self.list("", ")", [*caller], part);
+                self.list("callsite(", " at ", [(*callee).into()], part);
+                self.list("", ")", [(*caller).into()], part);
             }
             AttrKind::Location(DebugLoc::Fused { metadata, locations }) => {
                 self.write("fused");
                 if let Some(metadata) = metadata {
                     self.list("<", ">", [*metadata], Self::attr);
                 }
-                self.list("[", "]", locations.iter().copied(), part);
+                self.list("[", "]", locations.iter().map(|&part| part.into()), part);
             }
             _ => self.write("unknown"),
         }

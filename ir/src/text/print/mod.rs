@@ -44,13 +44,13 @@ pub fn print(module: &Module, options: &PrintOptions) -> String {
 
 /// Writes the text of a module as it is made, without holding all of it.
 pub fn write(module: &Module, options: &PrintOptions, sink: &mut dyn io::Write) -> io::Result<()> {
-    let plan = Plan::for_module(module, options);
-    let mut printer = Printer::new(&plan);
-    printer.sink = Some(sink);
-    printer.out.reserve(2 * CHUNK);
-    printer.file(module);
-    printer.drain();
-    printer.outcome
+    Printer::new(&Plan::for_module(module, options)).stream(sink, |printer| printer.file(module))
+}
+
+/// Writes the text of one function as it is made.
+pub fn write_function(function: &Body, options: &PrintOptions, sink: &mut dyn io::Write) -> io::Result<()> {
+    let plan = Plan::for_function(function, options);
+    Printer::new(&plan).stream(sink, |printer| printer.with_aliases(|printer| printer.function(function)))
 }
 
 /// The text of one function, which ends in a line break.
@@ -140,6 +140,14 @@ impl<'a> Printer<'a> {
             used_resources: IndexSet::default(),
             known: Known::default(),
         }
+    }
+
+    fn stream(mut self, sink: &'a mut dyn io::Write, write: impl FnOnce(&mut Self)) -> io::Result<()> {
+        self.sink = Some(sink);
+        self.out.reserve(2 * CHUNK);
+        write(&mut self);
+        self.drain();
+        self.outcome
     }
 
     /// The arena of the op being written.
@@ -246,9 +254,12 @@ impl<'a> Printer<'a> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn recall(&mut self, range: Range<usize>) {
-        self.out.extend_from_slice(&self.known.text[range]);
+        match self.known.text[range.start..].first_chunk::<48>().copied() {
+            Some(padded) if range.len() <= padded.len() => self.write_start(&padded, range.len()),
+            _ => self.out.extend_from_slice(&self.known.text[range]),
+        }
     }
 
     fn into_text(self) -> String {

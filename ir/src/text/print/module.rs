@@ -9,6 +9,8 @@ use crate::{Attrs, Body, HashMap, IndexMap, Member, Module, Str, Symbol, Type};
 
 /// Functions are printed in parallel only if this many values lie outside the largest one.
 const WORTH_THREADS: usize = 8192;
+/// With fewer functions, a thread would hold much of the text. Their long blocks are shared instead.
+const FEWEST_SHARED: usize = 64;
 
 impl<'a> Printer<'a> {
     pub(super) fn file(&mut self, module: &'a Module) {
@@ -59,7 +61,7 @@ impl<'a> Printer<'a> {
         self.indent += 2;
         let sizes = module.functions().map(|(_, function)| function.value_count());
         let (total, largest) = sizes.fold((0, 0), |(total, largest), size| (total + size, size.max(largest)));
-        if total - largest >= WORTH_THREADS.max(largest / 4) {
+        if members.len() >= FEWEST_SHARED && total - largest >= WORTH_THREADS.max(largest / 4) {
             self.in_parallel(&members, |printer, member| printer.member(module, member));
         } else {
             members.into_iter().for_each(|member| self.member(module, member));

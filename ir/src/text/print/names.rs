@@ -227,13 +227,21 @@ impl Namer {
         Name { stem: NUMBERED, number: self.next_value - 1, member: NONE }
     }
 
-    #[inline]
+    #[inline(always)]
     fn named(&mut self, text: &'static str) -> Name {
         if text.is_empty() {
             return self.numbered();
         }
         let known = self.ids_by_address.get(&(text.as_ptr().addr(), text.len())).copied();
         let stem = known.unwrap_or_else(|| self.stem_id(text));
+        if self.naming.stems[stem as usize].is_taken && !self.has_lookalike {
+            return self.suffixed(stem);
+        }
+        self.first_or_suffixed(stem)
+    }
+
+    #[inline(never)]
+    fn first_or_suffixed(&mut self, stem: StemId) -> Name {
         let Stem { text, is_taken, .. } = self.naming.stems[stem as usize];
         if !is_taken && !self.is_generated(text) {
             self.naming.stems[stem as usize].is_taken = true;
@@ -244,6 +252,11 @@ impl Namer {
         while self.has_lookalike && self.is_taken(&format!("{text}_{}", self.suffixed.len())) {
             self.suffixed.push(NUMBERED);
         }
+        self.suffixed(stem)
+    }
+
+    #[inline(always)]
+    fn suffixed(&mut self, stem: StemId) -> Name {
         self.suffixed.push(stem);
         Name { stem, number: self.suffixed.len() as u32 - 1, member: NONE }
     }
@@ -322,7 +335,7 @@ impl Printer<'_> {
         self.integer(self.names.blocks[block].into());
     }
 
-    #[inline]
+    #[inline(always)]
     fn group_name(&mut self, name: Name) {
         let stem = &self.plan.naming.stems[name.stem as usize];
         if let Some((prefix, length)) = stem.prefix.as_ref().filter(|_| name.number < 100_000_000) {

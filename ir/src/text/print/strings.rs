@@ -1,9 +1,10 @@
 //! Strings in quotes. One may hold a whole module or a large constant.
 
 use super::{CHUNK, Printer};
+use crate::text::run_length;
 
 /// How many bytes are spelt at a time.
-const RUN: usize = 32;
+const RUN: usize = 64;
 
 /// How each byte is written in a string, and in the last place the length of that.
 static SPELLINGS: [[u8; 4]; 256] = {
@@ -22,6 +23,15 @@ static SPELLINGS: [[u8; 4]; 256] = {
 
 const fn is_escaped(byte: u8) -> bool {
     !matches!(byte, b' '..=b'~') | (byte == b'"') | (byte == b'\\')
+}
+
+/// A bit for each of the first [`RUN`] bytes that is escaped. A product gathers the marks of eight.
+#[inline(always)]
+fn escapes_in(bytes: &[u8; 2 * RUN]) -> u64 {
+    let mut marks = [0; RUN];
+    marks.iter_mut().zip(bytes).for_each(|(mark, &byte)| *mark = is_escaped(byte).into());
+    let gathered = |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+    marks.as_chunks().0.iter().rev().fold(0, |bits, eight| bits << 8 | gathered(eight))
 }
 
 const fn hex_pair(byte: u8) -> [u8; 2] {
@@ -58,30 +68,40 @@ impl Printer<'_> {
     }
 
     fn text(&mut self, bytes: &[u8]) {
-        // Room for a module's text, in which one byte of ten or so is escaped.
-        self.out.reserve(bytes.len() + bytes.len() / 4);
-        let (runs, rest) = bytes.as_chunks::<RUN>();
-        for run in runs {
-            // Without a branch for each byte, this is a few vector instructions.
-            if run.iter().fold(false, |any, &byte| any | is_escaped(byte)) {
-                self.escaped(run);
-            } else {
-                self.out.extend_from_slice(run);
-            }
+        let (plain, rest) = bytes.split_at(run_length(bytes, |byte| !is_escaped(byte)));
+        self.out.extend_from_slice(plain);
+        if !rest.is_empty() {
+            self.escaped(rest);
         }
-        self.escaped(rest);
     }
 
-    #[inline(always)]
-    fn escaped(&mut self, run: &[u8]) {
-        let (mut text, mut length) = ([0; 4 * RUN + 4], 0);
-        for &byte in run {
-            let spelling = SPELLINGS[usize::from(byte)];
-            // The remainder only spares a bounds check.
-            text[length % (4 * RUN)..][..4].copy_from_slice(&spelling);
-            length += usize::from(spelling[3]);
+    /// Copies have a fixed size, and what they write past their end is written over.
+    #[inline(never)]
+    fn escaped(&mut self, mut rest: &[u8]) {
+        // Room for a module's text, in which one byte of ten or so is escaped.
+        self.out.reserve(rest.len() + rest.len() / 4);
+        let mut text = [0; 5 * RUN];
+        while let Some(ahead) = rest.first_chunk::<{ 2 * RUN }>() {
+            let (mut escapes, mut read, mut length) = (escapes_in(ahead), 0, 0);
+            loop {
+                let next = escapes.trailing_zeros() as usize;
+                // The remainders only spare bounds checks.
+                text[length % (4 * RUN)..][..RUN].copy_from_slice(&ahead[read % RUN..][..RUN]);
+                length += next - read;
+                if escapes == 0 {
+                    break;
+                }
+                let spelling = SPELLINGS[usize::from(ahead[next])];
+                text[length % (4 * RUN)..][..4].copy_from_slice(&spelling);
+                (escapes, read, length) =
+                    (escapes & (escapes - 1), next + 1, length + usize::from(spelling[3]));
+            }
+            self.out.extend_from_slice(&text[..length]);
+            rest = &rest[RUN..];
         }
-        self.write_start(&text, length);
+        for spelling in rest.iter().map(|&byte| &SPELLINGS[usize::from(byte)]) {
+            self.write_start(spelling, spelling[3].into());
+        }
     }
 
     fn hex_digits(&mut self, bytes: &[u8]) {

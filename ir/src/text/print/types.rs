@@ -6,7 +6,7 @@ use crate::{DYNAMIC, Signedness, Type, TypeKind, Value};
 
 impl Printer<'_> {
     /// Writes a type.
-    #[inline]
+    #[inline(always)]
     pub fn ty(&mut self, ty: Type) {
         match self.known.types.get(&ty) {
             Some(known) => self.recall(known.clone()),
@@ -42,6 +42,7 @@ impl Printer<'_> {
         }
     }
 
+    #[inline(never)]
     fn new_type(&mut self, ty: Type) {
         let start = self.position();
         match ty.kind() {

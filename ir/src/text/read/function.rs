@@ -12,7 +12,7 @@ use crate::{Attrs, Body, Diagnostic, HashMap, Loc, NewOp, Result, Type, TypeKind
 const WORTH_THREADS: usize = 256 << 10;
 
 /// A little less than the text of an op in a typical dump.
-const BYTES_PER_OP: usize = 72;
+pub(super) const BYTES_PER_OP: usize = 72;
 
 /// Long text may be one constant, and room that is never used still counts against `ulimit -v`.
 const MOST_RESERVED_OPS: usize = 1 << 19;
@@ -78,9 +78,7 @@ impl Parser<'_> {
     }
 
     fn read_batch(&self, starts: &[Cursor]) -> Vec<(usize, ReadAhead)> {
-        let mut parser = Parser::new(self.source, self.file, self.registry, self.options);
-        (parser.aliases, parser.depth) = (self.aliases.clone(), self.depth);
-        parser.function_offsets = self.function_offsets.clone();
+        let mut parser = self.helper();
         let read = |&cursor: &Cursor| {
             parser.cursor = cursor;
             let start = parser.op_start().ok().filter(|start| start.def == Func::DEF)?;
@@ -94,10 +92,9 @@ impl Parser<'_> {
 
     fn read_function(&mut self, start: &Start) -> Result<Body> {
         self.ir = Body::empty();
-        let ops = (self.likely_length() / BYTES_PER_OP).min(MOST_RESERVED_OPS);
-        self.ir.reserve(ops);
-        let (new, header) = self.isolated(|parser| {
-            parser.scope.values.reserve(ops / 2);
+        let (mut new, header) = self.isolated(|parser| {
+            let names = parser.reserve_for(parser.likely_length());
+            parser.scope.values.reserve(names);
             if start.is_generic {
                 parser.generic_function(start.loc)
             } else {
@@ -105,7 +102,7 @@ impl Parser<'_> {
             }
         })?;
         let loc = self.trailing_location(start.loc)?;
-        let root = self.ir.create_as_given(new, loc);
+        let root = self.ir.create_as_given(&mut new, loc);
         let mut ir = std::mem::replace(&mut self.ir, Body::empty());
         let region = root.regions(&ir)[0];
         match region.blocks(&ir).first() {
@@ -132,8 +129,18 @@ impl Parser<'_> {
         Ok(ir)
     }
 
+    /// Makes room for the ops in the next `bytes` of text, and guesses how many names they have.
+    pub(super) fn reserve_for(&mut self, bytes: usize) -> usize {
+        let lines = memchr::memchr_iter(b'\n', &self.rest()[..bytes]).count();
+        let most_ops = (bytes / BYTES_PER_OP).min(MOST_RESERVED_OPS);
+        // A line of a graph has three ops and two names. The margin is for arguments.
+        let plain = (lines + lines / 8).min(most_ops);
+        self.ir.reserve(plain, plain.min((most_ops - plain) / 2));
+        2 * plain
+    }
+
     /// How many bytes lie before the next function.
-    fn likely_length(&self) -> usize {
+    pub(super) fn likely_length(&self) -> usize {
         let next = self.function_offsets.partition_point(|&offset| offset < self.cursor.offset);
         self.function_offsets.get(next).unwrap_or(&self.source.len()) - self.cursor.offset
     }

@@ -26,7 +26,7 @@ fn is_unknown(location: Attr) -> bool {
 
 impl<'a> Parser<'a> {
     /// `loc`, with the `loc(...)` that comes next if one does.
-    #[inline]
+    #[inline(always)]
     pub(super) fn trailing_location(&mut self, loc: Loc) -> Result<Loc> {
         if !self.eat("loc") {
             return Ok(loc);

@@ -10,6 +10,7 @@ mod foreign;
 mod format;
 mod function;
 mod location;
+mod long_block;
 mod module;
 mod numbers;
 mod op;
@@ -81,6 +82,10 @@ pub struct Parser<'a> {
     /// Where `func.func` stands in the source, once the first function is reached.
     function_offsets: Arc<[usize]>,
     read_ahead: Option<HashMap<usize, function::ReadAhead>>,
+    /// No block that starts before this offset is shared among threads.
+    alone_until: usize,
+    /// Set if this parser reads only a part of a block.
+    ties: Option<long_block::Ties<'a>>,
 }
 
 /// A position in the source.
@@ -99,9 +104,10 @@ struct Known<'a> {
     types: HashMap<&'a [u8], Type>,
     attrs: HashMap<&'a [u8], Attr>,
     dictionaries: HashMap<&'a [u8], Attrs>,
-    tails: HashMap<&'a [u8], op::Tail>,
-    /// The types of the tails' operands.
-    inputs: Vec<Type>,
+    last_custom: Option<(&'a [u8], &'static OpDef)>,
+    tail_numbers: HashMap<&'a [u8], usize>,
+    tails: Vec<op::Tail>,
+    tail_types: Vec<Type>,
 }
 
 /// The longest spelling that is remembered. It also bounds the search for a spelling's end.
@@ -129,6 +135,18 @@ impl<'a> Parser<'a> {
             current: (crate::dialects::builtin::Module::DEF, Loc::default()),
             function_offsets: Arc::default(),
             read_ahead: None,
+            alone_until: 0,
+            ties: None,
+        }
+    }
+
+    /// A parser that reads at this depth on another thread.
+    fn helper(&self) -> Self {
+        Self {
+            aliases: self.aliases.clone(),
+            depth: self.depth,
+            function_offsets: self.function_offsets.clone(),
+            ..Self::new(self.source, self.file, self.registry, self.options)
         }
     }
 

@@ -1,15 +1,13 @@
 //! An op: its results, its name, and its generic form.
 
-use std::ops::Range;
-
 use smallvec::SmallVec;
 
 use super::qualified::unregistered;
 use super::{Parser, ValueName, shown};
 use crate::def::{OpDef, Syntax};
 use crate::dialects::{builtin, func};
-use crate::text::UNDECLARED_PROPERTIES;
-use crate::{Attr, Attrs, Block, Diagnostic, Loc, NewOp, Op, Result, Type, nearest};
+use crate::text::{UNDECLARED_PROPERTIES, continues_identifier, run_length};
+use crate::{Attr, Attrs, Block, Diagnostic, Loc, NewOp, Op, Result, Type, Value, nearest};
 
 /// An op up to the end of its name.
 pub(super) struct Start {
@@ -23,10 +21,13 @@ pub(super) struct Start {
 /// All that follows the operands of a generic op with no region or successor.
 pub(super) struct Tail {
     attrs: Attrs,
-    /// A range of [`Known::inputs`](super::Known).
-    inputs: Range<usize>,
-    results: SmallVec<[Type; 2]>,
+    /// Where the types of its inputs, and then of its results, start in [`Known`](super::Known).
+    first_type: usize,
+    inputs: usize,
+    results: usize,
 }
+
+type OperandNames = SmallVec<[ValueName; 8]>;
 
 impl<'a> Parser<'a> {
     #[inline(always)]
@@ -53,12 +54,11 @@ impl<'a> Parser<'a> {
 
     /// Reads the rest of an op into the end of `block`.
     pub(super) fn op(&mut self, start: &Start, block: Block) -> Result<Op> {
-        let (new, loc) = match start.is_generic {
-            true => (self.generic_op(start.def, start.loc)?, start.loc),
-            false => self.custom_op(start.def, start.loc)?,
+        let op = if start.is_generic {
+            self.append_generic(start.def, start.loc, block)?.0
+        } else {
+            self.append_custom(start.def, start.loc, block)?
         };
-        let loc = self.trailing_location(loc)?;
-        let op = self.append(block, new, loc);
         let named: usize = start.results.iter().map(|&(_, count)| count as usize).sum();
         let results = op.results(&self.ir).len();
         if named != 0 && named != results {
@@ -93,7 +93,9 @@ impl<'a> Parser<'a> {
         if self.peek() != b'"' {
             return Err(self.expected("an op's name in quotes"));
         }
-        let length = memchr::memchr(b'"', &self.window()[1..]).map(|at| at + 2);
+        let window = self.window();
+        let length =
+            Some(run_length(&window[1..], |byte| byte != b'"') + 2).filter(|&length| length <= window.len());
         self.remembered(
             length,
             |known| &mut known.ops,
@@ -112,7 +114,26 @@ impl<'a> Parser<'a> {
         )
     }
 
+    /// In a graph, nearly every op has the name of the one before it.
+    #[inline(always)]
     fn custom_name(&mut self) -> Result<&'static OpDef> {
+        if let Some((word, def)) = self.known.last_custom
+            && self
+                .rest()
+                .strip_prefix(word)
+                .and_then(<[u8]>::first)
+                .is_some_and(|&next| !continues_identifier(next))
+        {
+            self.cursor.offset += word.len();
+            return Ok(def);
+        }
+        let start = self.offset();
+        let def = self.other_custom_name()?;
+        self.known.last_custom = Some((&self.source[start..self.cursor.offset], def));
+        Ok(def)
+    }
+
+    fn other_custom_name(&mut self) -> Result<&'static OpDef> {
         let (offset, word) = (self.offset(), self.word());
         if word.is_empty() {
             return Err(self.expected("an op"));
@@ -152,9 +173,9 @@ impl<'a> Parser<'a> {
     }
 
     #[inline(always)]
-    fn custom_op(&mut self, def: &'static OpDef, loc: Loc) -> Result<(NewOp, Loc)> {
+    fn append_custom(&mut self, def: &'static OpDef, loc: Loc, block: Block) -> Result<Op> {
         let outer = std::mem::replace(&mut self.current, (def, loc));
-        let new = match def.syntax {
+        let mut new = match def.syntax {
             Syntax::Hook(parse, _) => parse(self, NewOp::of(def))?,
             Syntax::Format(items) => self.formatted_op(def, items)?,
             Syntax::Generic => {
@@ -162,77 +183,89 @@ impl<'a> Parser<'a> {
                 return Err(self.op_error("has no custom form").with_help(help));
             }
         };
-        Ok((new, std::mem::replace(&mut self.current, outer).1))
+        let loc = std::mem::replace(&mut self.current, outer).1;
+        let loc = self.trailing_location(loc)?;
+        Ok(self.append(block, &mut new, loc))
     }
 
-    /// Reads what follows the name of a generic op, up to its location.
-    #[inline(always)]
-    pub(super) fn generic_op(&mut self, def: &'static OpDef, loc: Loc) -> Result<NewOp> {
-        let mut new = NewOp::of(def);
-        self.generic_parts(&mut new, loc)?;
-        Ok(new)
-    }
-
-    fn generic_parts(&mut self, new: &mut NewOp, loc: Loc) -> Result {
-        let mut names = SmallVec::<[ValueName; 8]>::new();
-        self.list("(", ")", |parser| parser.operand().map(|name| names.push(name)))?;
-        let spelling = self.likely_tail().filter(|_| new.def.is_declared);
-        let known = spelling.and_then(|spelling| self.known.tails.get_key_value(spelling));
-        let Some((spelling, tail)) = known else {
-            let inputs = self.new_tail(new, spelling)?;
-            return self.set_operands(new, loc, &names, |_, index| inputs[index], inputs.len());
+    /// Reads what follows the name of a generic op into the end of `block`. Returns the op and its location.
+    pub(super) fn append_generic(
+        &mut self,
+        def: &'static OpDef,
+        loc: Loc,
+        block: Block,
+    ) -> Result<(Op, Loc)> {
+        let mut names = OperandNames::new();
+        self.operand_names(&mut names)?;
+        let spelling = self.likely_tail().filter(|_| def.is_declared);
+        let Some((spelling, &number)) = spelling.and_then(|it| self.known.tail_numbers.get_key_value(it))
+        else {
+            let mut new = self.new_tail(def, loc, &names, spelling)?;
+            let loc = self.trailing_location(loc)?;
+            return Ok((self.append(block, &mut new, loc), loc));
         };
         self.cursor.offset += spelling.len();
-        new.parts.attrs = tail.attrs.clone();
-        new.parts.result_types = Some(SmallVec::from_slice(&tail.results));
-        let inputs = tail.inputs.clone();
-        self.set_operands(
-            new,
-            loc,
-            &names,
-            |parser, index| parser.known.inputs[inputs.start + index],
-            inputs.len(),
-        )
-    }
-
-    /// Reads a tail into `new`, and remembers it if it is just `spelling`. Returns the operands' types.
-    fn new_tail(&mut self, new: &mut NewOp, spelling: Option<&'a [u8]>) -> Result<Vec<Type>> {
-        let (start, expanded) = (self.cursor.offset, self.expanded);
-        let inputs = self.tail(new)?;
-        let is_plain =
-            new.parts.regions.is_empty() && new.parts.successors.is_empty() && self.expanded == expanded;
-        let read = self.source[start..self.cursor.offset].trim_ascii_end();
-        if let Some(spelling) = spelling.filter(|spelling| is_plain && spelling.len() == read.len()) {
-            let first = self.known.inputs.len();
-            self.known.inputs.extend_from_slice(&inputs);
-            let (attrs, results) =
-                (new.parts.attrs.clone(), new.parts.result_types.clone().unwrap_or_default());
-            self.known
-                .tails
-                .insert(spelling, Tail { attrs, inputs: first..self.known.inputs.len(), results });
-        }
-        Ok(inputs)
-    }
-
-    #[inline(always)]
-    fn set_operands(
-        &mut self,
-        new: &mut NewOp,
-        loc: Loc,
-        names: &[ValueName],
-        ty: impl Fn(&Self, usize) -> Type,
-        count: usize,
-    ) -> Result {
+        let (first, count) = (self.known.tails[number].first_type, self.known.tails[number].inputs);
         if names.len() != count {
             return Err(self.miscounted(loc, names.len(), count));
         }
-        for (index, &name) in names.iter().enumerate() {
-            new.parts.operands.push(self.resolve(name, ty(self, index))?);
+        let mut operands = SmallVec::<[Value; 8]>::new();
+        for (&name, at) in names.iter().zip(first..) {
+            operands.push(self.resolve(name, self.known.tail_types[at])?);
         }
-        Ok(())
+        let loc = self.trailing_location(loc)?;
+        let tail = &self.known.tails[number];
+        let results = &self.known.tail_types[first + count..][..tail.results];
+        let op = self.ir.add_op(def, &operands, results, tail.attrs.clone(), loc);
+        self.ir.append_new(op, block);
+        Ok((op, loc))
+    }
+
+    /// Reads what follows the name of a generic op, up to its location.
+    pub(super) fn generic_op(&mut self, def: &'static OpDef, loc: Loc) -> Result<NewOp> {
+        let mut names = OperandNames::new();
+        self.operand_names(&mut names)?;
+        self.new_tail(def, loc, &names, None)
+    }
+
+    #[inline(always)]
+    fn operand_names(&mut self, names: &mut OperandNames) -> Result {
+        self.list("(", ")", |parser| parser.operand().map(|name| names.push(name))).map(drop)
+    }
+
+    /// Reads a tail, and remembers it if it is just `spelling`.
+    #[inline(never)]
+    fn new_tail(
+        &mut self,
+        def: &'static OpDef,
+        loc: Loc,
+        names: &[ValueName],
+        spelling: Option<&'a [u8]>,
+    ) -> Result<NewOp> {
+        let (start, expanded, mut new) = (self.cursor.offset, self.expanded, NewOp::of(def));
+        let inputs = self.tail(&mut new)?;
+        let parts = &mut new.parts;
+        let is_plain = parts.regions.is_empty() && parts.successors.is_empty() && self.expanded == expanded;
+        let read = self.source[start..self.cursor.offset].trim_ascii_end();
+        if let Some(spelling) = spelling.filter(|spelling| is_plain && spelling.len() == read.len()) {
+            let (known, results) = (&mut self.known, parts.result_types.as_deref().unwrap_or_default());
+            known.tail_numbers.insert(spelling, known.tails.len());
+            let (attrs, first_type) = (parts.attrs.clone(), known.tail_types.len());
+            known.tails.push(Tail { attrs, first_type, inputs: inputs.len(), results: results.len() });
+            known.tail_types.extend(inputs.iter().chain(results));
+        }
+        if names.len() != inputs.len() {
+            return Err(self.miscounted(loc, names.len(), inputs.len()));
+        }
+        parts.operands.reserve(names.len());
+        for (&name, ty) in names.iter().zip(inputs) {
+            parts.operands.push(self.resolve(name, ty)?);
+        }
+        Ok(new)
     }
 
     /// The rest of the line without a location.
+    #[inline(always)]
     fn likely_tail(&self) -> Option<&'a [u8]> {
         let window = self.window();
         let line = window[..memchr::memchr(b'\n', window)?].trim_ascii_end();
@@ -287,9 +320,7 @@ impl<'a> Parser<'a> {
             let message = format!("the attribute `{}` is given twice", shown(name.as_bytes()));
             return Err(self.error_at(offset, message).with_help("remove it from this dictionary"));
         }
-        if !more.is_empty() {
-            attrs.extend(more.iter());
-        }
+        attrs.extend(more.iter());
         Ok(attrs)
     }
 }

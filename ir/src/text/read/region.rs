@@ -1,8 +1,11 @@
 //! Regions and blocks.
 
+use smallvec::SmallVec;
+
+use super::long_block::FIRST_OPS;
 use super::{Parser, ValueName, shown};
 use crate::dialects::builtin;
-use crate::{Block, Diagnostic, HashMap, Loc, NewOp, Place, Region, Result, Type};
+use crate::{Attrs, Block, Diagnostic, HashMap, Loc, NewOp, Op, Region, Result, Type, Value};
 
 /// An argument of a region's entry block that a custom form names before the region.
 #[derive(Clone, Copy, Debug)]
@@ -41,7 +44,7 @@ impl<'a> Parser<'a> {
             let last = region.blocks(&self.ir).last().copied();
             let block = last.unwrap_or_else(|| self.ir.add_block(region, []));
             if !block.last_op(&self.ir).is_some_and(|op| op.has_trait(&self.ir, &builtin::TERMINATOR)) {
-                self.append(block, NewOp::of(terminator), loc);
+                self.append(block, &mut NewOp::of(terminator), loc);
             }
         }
         Ok(region)
@@ -50,18 +53,16 @@ impl<'a> Parser<'a> {
     /// Reads one op in the generic form as a whole region, whose terminator yields the op's results.
     /// The op around it and the terminator take its location.
     pub fn wrapped_region(&mut self) -> Result<Region> {
-        let region = self.ir.new_region();
-        let block = self.ir.add_block(region, []);
+        let (region, block) = self.ir.new_region_with_block();
         let loc = self.loc();
         let def = self.generic_name()?;
         self.check_nested(def, loc)?;
-        let new = self.generic_op(def, loc)?;
-        let loc = self.trailing_location(loc)?;
-        let op = self.append(block, new, loc);
+        let (op, loc) = self.append_generic(def, loc, block)?;
         if let Some(terminator) = self.current.0.terminator {
-            let mut new = NewOp::of(terminator);
-            new.parts.operands.extend_from_slice(op.results(&self.ir));
-            self.append(block, new, loc);
+            let mut results = SmallVec::<[Value; 4]>::new();
+            op.results(&self.ir).iter().for_each(|&result| results.push(result));
+            let end = self.ir.add_op(terminator, &results, &[], Attrs::new(), loc);
+            self.ir.append_new(end, block);
         }
         self.current.1 = loc;
         Ok(region)
@@ -74,9 +75,9 @@ impl<'a> Parser<'a> {
     }
 
     #[inline]
-    pub(super) fn append(&mut self, block: Block, new: NewOp, loc: Loc) -> crate::Op {
+    pub(super) fn append(&mut self, block: Block, new: &mut NewOp, loc: Loc) -> Op {
         let op = self.ir.create_as_given(new, loc);
-        self.ir.move_op(op, Place::End(block));
+        self.ir.append_new(op, block);
         op
     }
 
@@ -109,12 +110,25 @@ impl<'a> Parser<'a> {
     }
 
     fn ops(&mut self, block: Block) -> Result {
+        if self.ops_before(usize::MAX, FIRST_OPS, block)? {
+            self.share_block(block)?;
+            self.ops_before(usize::MAX, usize::MAX, block)?;
+        }
+        Ok(())
+    }
+
+    /// Reads at most `count` ops that start before the offset `end`. Returns whether the block has more.
+    pub(super) fn ops_before(&mut self, end: usize, mut count: usize, block: Block) -> Result<bool> {
         while !matches!(self.peek(), b'^' | b'}' | 0) {
+            if count == 0 || self.cursor.offset >= end {
+                return Ok(true);
+            }
             let start = self.op_start()?;
             self.check_nested(start.def, start.loc)?;
             self.op(&start, block)?;
+            count -= 1;
         }
-        Ok(())
+        Ok(false)
     }
 
     fn label(&mut self, region: Region) -> Result<Block> {

@@ -3,7 +3,7 @@
 //! A printed name is short and ends in a number that few others share, and nearby ops have nearby
 //! numbers. So names go to a table indexed by that number, and only the rest are hashed.
 
-use crate::{HashMap, Value};
+use crate::{HashMap, IdSet, Value};
 
 /// The first value of a name and how many there are. Their ids are consecutive.
 pub(super) type Group = (Value, u32);
@@ -20,7 +20,7 @@ pub(super) struct Spelling<'a> {
 
 impl<'a> Spelling<'a> {
     /// The name in the first `length` bytes of `rest`, which are at least one.
-    #[inline]
+    #[inline(always)]
     pub(super) fn new(rest: &'a [u8], length: usize) -> Self {
         let text = &rest[..length];
         let Some(spare) = 16usize.checked_sub(length) else {
@@ -34,7 +34,17 @@ impl<'a> Spelling<'a> {
             slot: final_number((raised >> 64) as u64),
         }
     }
+
+    /// Its slot, brought within a small range.
+    #[inline(always)]
+    fn bucket(self) -> Bucket {
+        Bucket((self.slot % (1 << 22)) as u32)
+    }
 }
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Bucket(u32);
+cranelift_entity::entity_impl!(Bucket);
 
 #[cold]
 fn padded(text: &[u8]) -> [u8; 16] {
@@ -57,6 +67,8 @@ fn final_number(bytes: u64) -> usize {
 pub(super) struct Defined<'a> {
     numbered: Vec<Slot>,
     others: HashMap<&'a [u8], Group>,
+    /// The buckets of the names that have ever gone to `others`, so that no other name is hashed.
+    overflowed: IdSet<Bucket>,
     /// The names of each in order of definition, so that a region can drop its own.
     numbered_order: Vec<u32>,
     others_order: Vec<&'a [u8]>,
@@ -80,36 +92,52 @@ impl<'a> Defined<'a> {
         self.numbered_order.reserve(names);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn get(&self, name: Spelling<'_>) -> Option<Group> {
         match self.numbered.get(name.slot) {
             Some(slot) if slot.packed == name.packed => Some(slot.group),
-            _ => self.others.get(name.text).copied(),
+            _ if self.overflowed.contains(name.bucket()) => self.other(name.text),
+            _ => None,
         }
     }
 
+    #[inline(never)]
+    fn other(&self, text: &[u8]) -> Option<Group> {
+        self.others.get(text).copied()
+    }
+
     /// Defines `name`, or returns what it already stands for.
-    #[inline]
+    #[inline(always)]
     pub(super) fn insert(&mut self, name: Spelling<'a>, group: Group) -> Result<(), Group> {
         if let Some(earlier) = self.get(name) {
             return Err(earlier);
         }
-        // The table stays in proportion to the names in it.
-        let count = self.numbered_order.len() + self.others_order.len();
-        if name.slot >= self.numbered.len() && name.slot <= 2 * count + 16 {
-            self.numbered.resize(name.slot + 16, Slot::free());
+        if name.slot >= self.numbered.len() {
+            self.grow_to(name.slot);
         }
         match self.numbered.get_mut(name.slot) {
             Some(slot) if slot.packed[0] == 0 => {
                 *slot = Slot { packed: name.packed, group };
                 self.numbered_order.push(name.slot as u32);
             }
-            _ => {
-                self.others.insert(name.text, group);
-                self.others_order.push(name.text);
-            }
+            _ => self.insert_other(name, group),
         }
         Ok(())
+    }
+
+    /// The table stays in proportion to the names that there is room for.
+    #[inline(never)]
+    fn grow_to(&mut self, slot: usize) {
+        if slot <= 2 * (self.numbered_order.capacity() + self.others_order.len()) + 16 {
+            self.numbered.resize(slot + 16 + slot.min(112), Slot::free());
+        }
+    }
+
+    #[inline(never)]
+    fn insert_other(&mut self, name: Spelling<'a>, group: Group) {
+        self.overflowed.insert(name.bucket());
+        self.others.insert(name.text, group);
+        self.others_order.push(name.text);
     }
 
     pub(super) fn mark(&self) -> (usize, usize) {

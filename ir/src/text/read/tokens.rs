@@ -3,29 +3,11 @@
 use std::borrow::Cow;
 
 use super::{Parser, shown};
-use crate::text::continues_identifier;
+use crate::text::{continues_identifier, run_length};
 use crate::{Diagnostic, Result, Str, Symbol};
 
-/// How many bytes at the start of `text` are accepted. If `accept` has no branch, sixteen take a few
-/// vector instructions.
-#[inline(always)]
-fn run_length(text: &[u8], accept: impl Fn(u8) -> bool) -> usize {
-    let mut length = 0;
-    while let Some(chunk) = text[length..].first_chunk::<16>() {
-        let mut refused = [0; 16];
-        for (mark, &byte) in refused.iter_mut().zip(chunk) {
-            *mark = if accept(byte) { 0 } else { 0xFF };
-        }
-        match u128::from_le_bytes(refused) {
-            0 => length += 16,
-            refused => return length + refused.trailing_zeros() as usize / 8,
-        }
-    }
-    length + text[length..].iter().take_while(|&&byte| accept(byte)).count()
-}
-
 /// The length of the name at the start of `text`, which follows `%`, `^`, `#` or `!`.
-#[inline]
+#[inline(always)]
 pub(super) fn suffix_length(text: &[u8]) -> usize {
     if text.first().is_some_and(u8::is_ascii_digit) {
         return run_length(text, |byte| byte.is_ascii_digit());
@@ -53,15 +35,15 @@ impl<'a> Parser<'a> {
     }
 
     /// The first byte of the next token, or 0 at the end.
-    #[inline]
+    #[inline(always)]
     pub(super) fn peek(&mut self) -> u8 {
-        if self.byte() == b' ' {
-            self.cursor.offset += 1;
+        let starts_token = |byte: u8| byte > b' ' && byte != b'/';
+        let byte = self.byte();
+        if starts_token(byte) {
+            return byte;
         }
-        match self.byte() {
-            ..=b' ' | b'/' => self.skip_space(),
-            byte => byte,
-        }
+        self.cursor.offset += usize::from(byte == b' ');
+        Some(self.byte()).filter(|&byte| starts_token(byte)).unwrap_or_else(|| self.skip_space())
     }
 
     fn skip_space(&mut self) -> u8 {
@@ -163,13 +145,14 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads items with commas between them: at least one.
-    #[inline]
+    #[inline(always)]
     pub fn separated(&mut self, mut item: impl FnMut(&mut Self) -> Result) -> Result {
-        item(self)?;
-        while self.eat(",") {
+        loop {
             item(self)?;
+            if !self.eat(",") {
+                return Ok(());
+            }
         }
-        Ok(())
     }
 
     /// Reads `open`, any number of items with commas between them, and `close`.
@@ -202,7 +185,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads a name such as `%x` or `^bb0`, and returns it without the sigil.
-    #[inline]
+    #[inline(always)]
     pub(super) fn sigil_name(&mut self, sigil: u8, what: &str) -> Result<&'a [u8]> {
         let length = if self.peek() == sigil { suffix_length(&self.rest()[1..]) } else { 0 };
         if length == 0 {

@@ -29,14 +29,14 @@ pub(super) struct Scope<'a> {
 
 impl<'a> Parser<'a> {
     /// Reads `%name` where it is being defined.
-    #[inline]
+    #[inline(always)]
     pub(super) fn new_value_name(&mut self) -> Result<ValueName> {
         let length = self.sigil_name(b'%', "a value such as `%x`")?.len();
         Ok(ValueName { offset: self.cursor.offset - length - 1, length: length as u32, number: 0 })
     }
 
     /// Reads a use of a value.
-    #[inline]
+    #[inline(always)]
     pub fn operand(&mut self) -> Result<ValueName> {
         let mut name = self.new_value_name()?;
         if self.byte() == b'#' {
@@ -85,7 +85,7 @@ impl<'a> Parser<'a> {
         let spelling = self.spelling(name);
         let value = match self.scope.values.get(spelling) {
             Some(group) => self.member(group, name)?,
-            None => self.awaited(spelling.text, name, ty),
+            None => self.awaited(spelling, name, ty),
         };
         if value.ty(&self.ir) != ty {
             return Err(self.mistyped(name, ty, value));
@@ -93,9 +93,16 @@ impl<'a> Parser<'a> {
         Ok(value)
     }
 
-    #[cold]
-    fn awaited(&mut self, spelling: &'a [u8], name: ValueName, ty: Type) -> Value {
-        let awaited = self.scope.awaited.entry(spelling).or_default();
+    #[inline(never)]
+    fn awaited(&mut self, spelling: Spelling<'a>, name: ValueName, ty: Type) -> Value {
+        let is_single = self.source.get(name.offset + 1 + name.length as usize) != Some(&b'#');
+        if let Some(ties) = self.ties.as_mut().filter(|_| is_single) {
+            let placeholder = self.ir.placeholder(ty);
+            ties.borrow(spelling, placeholder);
+            let _ = self.scope.values.insert(spelling, (placeholder, 1));
+            return placeholder;
+        }
+        let awaited = self.scope.awaited.entry(spelling.text).or_default();
         awaited.entry(name.number).or_insert_with(|| (self.ir.placeholder(ty), name)).0
     }
 
@@ -136,7 +143,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Gives `name` to `count` values with consecutive ids.
-    #[inline]
+    #[inline(always)]
     pub(super) fn define(&mut self, name: ValueName, first: Value, count: u32) -> Result {
         let spelling = self.spelling(name);
         if let Err((earlier, _)) = self.scope.values.insert(spelling, (first, count)) {
@@ -145,13 +152,29 @@ impl<'a> Parser<'a> {
                 .with_note(earlier.loc(&self.ir), "it is first defined here")
                 .with_help("rename one of the two"));
         }
+        if let Some(ties) = &mut self.ties {
+            ties.define(spelling, (first, count), self.depth);
+        }
         if self.scope.awaited.is_empty() { Ok(()) } else { self.settle(spelling.text, (first, count)) }
     }
 
+    /// Each placeholder that a parser further on has for one of several results, with that result.
+    /// `None` if either parser awaits anything else.
+    pub(super) fn members_awaited_by(&self, later: &Self) -> Option<Vec<(Value, Value)>> {
+        let member = |(placeholder, name): (Value, ValueName)| {
+            let group = self.scope.values.get(self.spelling(name));
+            let (first, _) = group.filter(|&(_, count)| count > name.number.max(1))?;
+            Some((placeholder, Value::new(EntityRef::index(first) + name.number as usize)))
+        };
+        let uses = later.scope.awaited.values().flat_map(|numbers| numbers.values().copied());
+        self.scope.awaited.is_empty().then(|| uses.map(member).collect())?
+    }
+
     /// Replaces the placeholders of a name that is now defined.
+    #[cold]
     fn settle(&mut self, spelling: &[u8], group: Group) -> Result {
-        let mut awaited: Vec<_> =
-            self.scope.awaited.remove(spelling).unwrap_or_default().into_values().collect();
+        let Some(awaited) = self.scope.awaited.remove(spelling) else { return Ok(()) };
+        let mut awaited = Vec::from_iter(awaited.into_values());
         awaited.sort_by_key(|(_, used)| used.offset);
         for (placeholder, used) in awaited {
             let value = self.member(group, used)?;

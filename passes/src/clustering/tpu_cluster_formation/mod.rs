@@ -3,15 +3,16 @@ mod host_ops;
 mod replication;
 
 use opsmith::{
-    Block, Body, FuncId, IndexSet, Module, ModulePass, Op, PassContext, Place, Result, Str, Type, Value,
+    Block, Body, FuncId, IndexSet, Module, ModulePass, Op, PassContext, Place, Result, Type, Value,
 };
 use opsmith_generated::tf::{self, TPUReplicateMetadata, TPUReplicatedInput, TPUReplicatedOutput};
 use opsmith_generated::tf_device::Cluster;
 use opsmith_generated::tf_type::{ResourceType, broadcast_compatible, is_handle};
 
 use super::TpuClusterFormation;
+use super::cleanup_attributes::{leave_computation, leave_device};
 use crate::analysis::{FunctionEffects, SideEffects};
-use crate::support::{is_replicated_core, wrap_in_cluster};
+use crate::support::wrap_in_cluster;
 use computation::Computation;
 use host_ops::Dependencies;
 
@@ -91,18 +92,14 @@ fn form_clusters(block: Block, ir: &mut Body, effects: &FunctionEffects, cx: &Pa
 fn enclose(computation: &Computation, ir: &mut Body) -> Cluster {
     let cluster = wrap_in_cluster(ir, &computation.ops, false);
     *ir.attrs_mut(cluster) = computation.cluster_attrs.clone();
-    let [replication, device_type, device] =
-        [tf::REPLICATION_INFO.name(), tf::XLA_COMPILE_DEVICE_TYPE.name(), tf::DEVICE.name()].map(Str::new);
-    for op in cluster.all::<Op>(ir) {
-        // A launch's device is part of its meaning, and a logical core says how the op is sharded.
-        let keeps_device = op.def(ir).attr(tf::DEVICE.name()).is_some()
-            || op.get(ir, tf::DEVICE).is_some_and(|device| !device.is_empty() && is_replicated_core(&device));
-        let stays =
-            |name: Str| name != replication && name != device_type && (keeps_device || name != device);
-        if !op.attrs(ir).iter().all(|(name, _)| stays(name)) {
-            ir.attrs_mut(op).retain(|name, _| stays(name));
-        }
-    }
+    // A launch's device is part of its meaning.
+    let (launches, others): (Vec<Op>, Vec<Op>) =
+        cluster.descendants(ir).partition(|op| op.def(ir).attr(tf::DEVICE.name()).is_some());
+    ir.edit_attrs(launches, leave_computation);
+    ir.edit_attrs(others, |attrs| {
+        leave_computation(attrs);
+        leave_device(attrs);
+    });
     cluster
 }
 
@@ -130,13 +127,9 @@ fn erase_replica_boundaries(ir: &mut Body) -> Result {
 /// Merging equal constants makes their markers meaningless, so they keep only their values. In a
 /// module that has nothing to do with TPUs, a constant also keeps the device that it was placed on.
 fn strip_constants(ir: &mut Body, uses_tpus: bool) {
-    for constant in ir.all::<tf::Const>() {
-        if constant.attrs(ir).len() > 1 {
-            let keeps_device =
-                !uses_tpus && constant.get(ir, tf::DEVICE).is_some_and(|device| !device.is_empty());
-            ir.attrs_mut(constant).retain(|name, _| {
-                name == tf::Const::VALUE.name() || (keeps_device && name == tf::DEVICE.name())
-            });
-        }
-    }
+    ir.edit_attrs(ir.all::<tf::Const>().into_iter().map(Op::from), |attrs| {
+        let keeps_device = !uses_tpus && attrs.get(tf::DEVICE).is_some_and(|device| !device.is_empty());
+        attrs
+            .retain(|name, _| name == tf::Const::VALUE.name() || (keeps_device && name == tf::DEVICE.name()));
+    });
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use opsmith::def::OpDef;
 use opsmith::dialects::func;
 use opsmith::{Body, HashMap, IdMap, Op};
 use opsmith_generated::tf;
@@ -44,16 +45,19 @@ impl Worklist {
         let (mut positions, mut loop_entries) = (IdMap::default(), HashMap::default());
         // The ops whose regions the walk is in, the innermost last.
         let mut open = Vec::<Op>::new();
+        let mut kinds = HashMap::<&OpDef, (bool, bool)>::default();
         for next in ir.walk().map(Some).chain([None]) {
             let parent = next.and_then(|op| op.parent(ir));
             while let Some(op) = open.pop_if(|op| Some(*op) != parent) {
-                if uses::learns_from_users(op, ir) {
+                let kind = || (uses::learns_from_users(op, ir), calls::needs_function(op, ir));
+                let (learns_from_users, needs_function) = *kinds.entry(op.def(ir)).or_insert_with(kind);
+                if learns_from_users {
                     watchers.push(steps.len());
                 } else if op.is::<func::Return>(ir) {
                     returns.push(op);
                 }
                 positions.insert(op, steps.len() as u32);
-                steps.push(if calls::needs_function(op, ir) { Step::Call(op) } else { Step::Infer(op) });
+                steps.push(if needs_function { Step::Call(op) } else { Step::Infer(op) });
             }
             if let Some(op) = next.filter(|op| op.is::<tf::WhileRegion>(ir)) {
                 loop_entries.insert(op, steps.len());
