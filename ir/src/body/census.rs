@@ -11,6 +11,7 @@ use crate::dialects::builtin::{
 
 /// Up to this many definitions, comparing with each costs less than asking about an op.
 const FEW_KINDS: usize = 8;
+const INLINE_KINDS: usize = 4;
 
 /// What is asked of nearly every op in every sweep, worked out once for its definition.
 #[derive(Clone, Copy)]
@@ -71,10 +72,20 @@ impl Facts {
     }
 }
 
+#[derive(Clone, Copy)]
+struct Kind {
+    def: &'static OpDef,
+    count: u32,
+    facts: Facts,
+}
+
 /// Counts the ops that are not erased, whether or not they are placed.
 #[derive(Clone, Default)]
 pub(super) struct Census {
-    kinds: HashMap<&'static OpDef, (u32, Facts)>,
+    /// A module may have very many small functions, whose kinds cost no allocation and no miss of the cache.
+    kinds: SmallVec<[Kind; INLINE_KINDS]>,
+    /// The position of each kind, once they no longer fit inline.
+    positions: HashMap<&'static OpDef, u32>,
     total: usize,
 }
 
@@ -82,29 +93,39 @@ impl Census {
     #[inline(always)]
     pub(super) fn add(&mut self, def: &'static OpDef) -> Facts {
         self.total += 1;
-        let Some((count, facts)) = self.kinds.get_mut(def) else { return self.add_first(def) };
-        *count += 1;
-        *facts
-    }
-
-    #[cold]
-    fn add_first(&mut self, def: &'static OpDef) -> Facts {
-        self.kinds.entry(def).or_insert((1, Facts::of(def))).1
-    }
-
-    pub(super) fn absorb(&mut self, other: &Self) {
-        self.total += other.total;
-        for (&def, &(count, facts)) in &other.kinds {
-            self.kinds.entry(def).or_insert((0, facts)).0 += count;
-        }
+        let kind = self.kind(def);
+        kind.count += 1;
+        kind.facts
     }
 
     #[inline]
     pub(super) fn remove(&mut self, def: &'static OpDef) {
-        if let Some((count, _)) = self.kinds.get_mut(def) {
-            *count -= 1;
-        }
         self.total -= 1;
+        self.kind(def).count -= 1;
+    }
+
+    pub(super) fn absorb(&mut self, other: &Self) {
+        self.total += other.total;
+        other.kinds.iter().for_each(|kind| self.kind(kind.def).count += kind.count);
+    }
+
+    #[inline(always)]
+    fn kind(&mut self, def: &'static OpDef) -> &mut Kind {
+        let at = self.positions.get(def).map(|&at| at as usize).unwrap_or_else(|| self.find_or_add(def));
+        &mut self.kinds[at]
+    }
+
+    #[inline(never)]
+    fn find_or_add(&mut self, def: &'static OpDef) -> usize {
+        if let Some(at) = self.kinds.iter().take(INLINE_KINDS).position(|kind| kind.def == def) {
+            return at;
+        }
+        self.kinds.push(Kind { def, count: 0, facts: Facts::of(def) });
+        if self.kinds.len() > INLINE_KINDS {
+            let unlisted = self.kinds.iter().enumerate().skip(self.positions.len());
+            self.positions.extend(unlisted.map(|(at, kind)| (kind.def, at as u32)));
+        }
+        self.kinds.len() - 1
     }
 }
 
@@ -126,14 +147,14 @@ impl Body {
     /// The walk stops at the last of them, so it costs nothing if there is none.
     pub fn walk_kinds(&self, select: impl Fn(&'static OpDef) -> bool) -> impl Iterator<Item = Op> {
         let (mut kinds, mut total) = (SmallVec::<[&OpDef; FEW_KINDS]>::new(), 0);
-        for (&def, &(count, _)) in &self.census.kinds {
+        for &Kind { def, count, .. } in &self.census.kinds {
             if count > 0 && select(def) {
                 kinds.push(def);
                 total += count as usize;
             }
         }
         let is_wanted = move |def| if kinds.len() <= FEW_KINDS { kinds.contains(&def) } else { select(def) };
-        self.walk().filter(move |op| is_wanted(op.def(self))).take(total)
+        self.walk_if(total > 0).filter(move |op| is_wanted(op.def(self))).take(total)
     }
 
     /// Whether there is a `T` below the root.

@@ -190,6 +190,9 @@ impl Body {
     pub fn attrs_mut(&mut self, op: impl Into<Op>) -> &mut Attrs {
         let op = op.into();
         self.touch(op);
+        if self.root == op.into() {
+            self.name = None;
+        }
         let id = self.ops[op].attrs.expand().unwrap_or_else(|| self.attrs.push(Attrs::new()));
         self.ops[op].attrs = id.into();
         &mut self.attrs[id]

@@ -73,7 +73,16 @@ impl Body {
 
     /// The function's name. [`Module::rename`](crate::Module::rename) changes it.
     pub fn name(&self) -> Symbol {
-        Symbol(self.root().get(self, func::Func::SYM_NAME).unwrap_or_default())
+        self.name.unwrap_or_else(|| Symbol(self.root().get(self, func::Func::SYM_NAME).unwrap_or_default()))
+    }
+
+    pub(crate) fn set_name(&mut self, name: Symbol) {
+        let is_new = self.root().get(self, func::Func::SYM_NAME) != Some(name.0);
+        let attrs = self.attrs_mut(self.root());
+        if is_new {
+            attrs.set(func::Func::SYM_NAME, name.0);
+        }
+        self.name = Some(name);
     }
 
     /// Whether the function has a signature but no ops.

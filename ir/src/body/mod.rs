@@ -34,7 +34,7 @@ pub use value::{Owner, Use};
 
 use crate::analysis::Cache;
 use crate::def::OpDef;
-use crate::{Attrs, HashMap, Loc, Type};
+use crate::{Attrs, HashMap, Loc, Symbol, Type};
 use pool::{List, Pool};
 
 /// An operation.
@@ -92,6 +92,8 @@ pub struct Body {
     root: PackedOption<Op>,
     /// Kept, as finding it misses the cache five times for each function that a pass looks at.
     entry: PackedOption<Block>,
+    /// Kept for the same reason, until the root's attributes change.
+    name: Option<Symbol>,
     outline: function::Outline,
     record: changes::Record,
     assumed: HashMap<Value, crate::Attr>,
@@ -170,6 +172,7 @@ impl Body {
             census: census::Census::default(),
             root: None.into(),
             entry: None.into(),
+            name: None,
             outline: function::Outline::default(),
             record: changes::Record::default(),
             assumed: HashMap::default(),

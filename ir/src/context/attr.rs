@@ -145,9 +145,10 @@ impl Attr {
     /// The attribute with each symbol that it names passed through `rename`.
     pub fn map_symbols(self, rename: &mut impl FnMut(Symbol) -> Symbol) -> Attr {
         Self::new(match self.0 {
-            AttrKind::Symbol { root, nested } => {
-                AttrKind::Symbol { root: rename(*root), nested: nested.clone() }
-            }
+            AttrKind::Symbol { root, nested } => match rename(*root) {
+                same if same == *root => return self,
+                root => AttrKind::Symbol { root, nested: nested.clone() },
+            },
             AttrKind::Array(items) => {
                 AttrKind::Array(items.iter().map(|item| item.map_symbols(rename)).collect())
             }

@@ -3,8 +3,8 @@ use crate::dialects::builtin::Call;
 use crate::dialects::func;
 use crate::limits::{MAX_COPIED_OPS, MAX_NESTING};
 use crate::{
-    Body, CallGraph, Diagnostic, FuncId, HashMap, HashSet, Module, ModulePass, NewOp, Op, PassContext,
-    Result, Type, Value,
+    Body, CallGraph, Diagnostic, FuncId, IdMap, IdSet, Module, ModulePass, NewOp, Op, PassContext, Result,
+    Type, Value,
 };
 
 /// Simplifying can turn an op into a call, which inlining can make simpler again.
@@ -25,10 +25,10 @@ impl ModulePass for Inline {
         };
         refuse_runaway_growth(module)?;
         let discardable = discardable(module);
-        let mut simplified: HashMap<FuncId, u64> = HashMap::default();
+        let mut simplified: IdMap<FuncId, u64> = IdMap::default();
         for _ in 0..MOST_ROUNDS {
             let simplify = |id: FuncId, ir: &mut Body| -> Result<(FuncId, u64)> {
-                if simplified.get(&id) != Some(&ir.revision()) && !ir.is_declaration() {
+                if simplified.get(id) != Some(&ir.revision()) && !ir.is_declaration() {
                     simplifier.iter().try_for_each(|rewriter| rewriter.apply(ir, cx))?;
                 }
                 Ok((id, ir.revision()))
@@ -48,27 +48,27 @@ impl ModulePass for Inline {
 ///
 /// MLIR decides that when it comes to each function: callees first, and otherwise from the top. So one
 /// stays, for `symbol-dce`, if a caller or a later function names it at first.
-fn discardable(module: &Module) -> HashSet<FuncId> {
+fn discardable(module: &Module) -> IdSet<FuncId> {
     let graph = module.analysis::<CallGraph>();
-    let (mut seen, mut kept) = (HashSet::default(), HashSet::default());
+    let (mut seen, mut kept) = (IdSet::default(), IdSet::default());
     for (id, ir) in module.functions() {
         seen.insert(id);
         let late =
-            graph.from(id).iter().filter(|named| named.op.is::<Call>(ir) || seen.contains(&named.callee));
-        kept.extend(late.map(|named| named.callee));
+            graph.from(id).iter().filter(|named| named.op.is::<Call>(ir) || seen.contains(named.callee));
+        late.for_each(|named| _ = kept.insert(named.callee));
     }
-    &seen - &kept
+    module.functions().map(|(id, _)| id).filter(|&id| !kept.contains(id)).collect()
 }
 
 /// A call graph that doubles at each level would fill the memory, and a long one the stack, so count before copying.
 fn refuse_runaway_growth(module: &Module) -> Result {
     let graph = module.analysis::<CallGraph>();
-    let (mut sizes, mut copied) = (HashMap::<FuncId, usize>::default(), 0usize);
-    let mut depths = HashMap::<FuncId, usize>::default();
+    let (mut sizes, mut copied) = (IdMap::<FuncId, usize>::default(), 0usize);
+    let mut depths = IdMap::<FuncId, usize>::default();
     for id in graph.callees_first() {
         let (ir, mut size) = (&module[id], module[id].op_count() - 1);
         for call in graph.from(id).iter().filter(|reference| reference.op.is::<Call>(ir)) {
-            let callee_size = sizes.get(&call.callee).copied().unwrap_or(0);
+            let callee_size = sizes.get(call.callee).copied().unwrap_or(0);
             size += callee_size;
             copied += if graph.to(call.callee).len() > 1 { callee_size } else { 0 };
             if copied > MAX_COPIED_OPS {
@@ -78,13 +78,13 @@ fn refuse_runaway_growth(module: &Module) -> Result {
                 ))
                 .with_help("call shared functions from fewer places, or use a loop"));
             }
-            let depth = call.op.ancestors(ir).skip(2).count() + depths.get(&call.callee).unwrap_or(&0);
+            let depth = call.op.ancestors(ir).skip(2).count() + depths.get(call.callee).unwrap_or(&0);
             if depth > MAX_NESTING {
                 let message =
                     format!("would make inlining nest regions past the limit of {MAX_NESTING} levels");
                 return Err(call.op.error(ir, message).with_help("nest fewer loops and conditionals"));
             }
-            depths.entry(id).and_modify(|deepest| *deepest = depth.max(*deepest)).or_insert(depth);
+            depths.insert(id, depth.max(depths.get(id).copied().unwrap_or(0)));
         }
         sizes.insert(id, size);
     }
@@ -94,10 +94,10 @@ fn refuse_runaway_growth(module: &Module) -> Result {
 /// One sweep over the call graph.
 struct Round {
     /// How often each function is named. One that is needed from outside has one more.
-    uses: HashMap<FuncId, usize>,
+    uses: IdMap<FuncId, usize>,
     /// Callers first: a chain of functions that are each called once is then copied only once.
     order: Vec<FuncId>,
-    recursive: HashSet<FuncId>,
+    recursive: IdSet<FuncId>,
 }
 
 impl Round {
@@ -105,8 +105,8 @@ impl Round {
         let graph = module.analysis::<CallGraph>();
         let mut order = graph.callees_first();
         order.reverse();
-        let mut uses: HashMap<FuncId, usize> = order.iter().map(|&id| (id, graph.to(id).len())).collect();
-        symbol_dce::roots(module).into_iter().for_each(|id| *uses.entry(id).or_default() += 1);
+        let mut uses: IdMap<FuncId, usize> = order.iter().map(|&id| (id, graph.to(id).len())).collect();
+        symbol_dce::roots(module).into_iter().for_each(|id| *uses.slot(id).get_or_insert_default() += 1);
         Self {
             uses,
             order,
@@ -115,10 +115,10 @@ impl Round {
     }
 
     /// Returns whether any call was inlined.
-    fn run(mut self, module: &mut Module, discardable: &HashSet<FuncId>) -> bool {
+    fn run(mut self, module: &mut Module, discardable: &IdSet<FuncId>) -> bool {
         let mut inlined_any = false;
         for id in std::mem::take(&mut self.order) {
-            if self.uses[&id] == 0 && discardable.contains(&id) {
+            if self.uses[id] == 0 && discardable.contains(id) {
                 self.release(module, id);
             }
             if !module.contains(id) {
@@ -140,7 +140,7 @@ impl Round {
     }
 
     fn try_inline(&mut self, module: &mut Module, caller: FuncId, call: Call) -> Option<Vec<Op>> {
-        let id = module.lookup(call.callee(&module[caller])).filter(|id| !self.recursive.contains(id))?;
+        let id = module.lookup(call.callee(&module[caller])).filter(|&id| !self.recursive.contains(id))?;
         let (ir, callee) = module.pair_mut(caller, id)?;
         let is_forbidden =
             call.has(ir, func::Call::NO_INLINE) || callee.root().has(callee, func::Func::NO_INLINE);
@@ -148,17 +148,20 @@ impl Round {
             || callee.walk().all(|op| op.def(callee).dialect_hooks().may_duplicate(op, callee));
         if is_forbidden
             || !call.def(ir).dialect_hooks().may_inline(*call, ir, callee)
-            || (self.uses[&id] > 1 && !may_duplicate())
+            || (self.uses[id] > 1 && !may_duplicate())
         {
             return None;
         }
         let inlined = inline_call(ir, call, callee)?;
         let ir = &module[caller];
         for name in inlined.iter().flat_map(|op| op.walk(ir)).flat_map(|op| op.symbols(ir)) {
-            module.lookup(name).into_iter().for_each(|named| *self.uses.entry(named).or_default() += 1);
+            module
+                .lookup(name)
+                .into_iter()
+                .for_each(|named| *self.uses.slot(named).get_or_insert_default() += 1);
         }
-        *self.uses.entry(id).or_default() -= 1;
-        if self.uses[&id] == 0 {
+        *self.uses.slot(id).get_or_insert_default() -= 1;
+        if self.uses[id] == 0 {
             self.release(module, id);
         }
         Some(inlined)
@@ -172,7 +175,7 @@ impl Round {
         let ir = module.remove_function(id);
         for named in ir.root().walk(&ir).flat_map(|op| op.symbols(&ir)).filter_map(|name| module.lookup(name))
         {
-            *self.uses.entry(named).or_default() -= 1;
+            *self.uses.slot(named).get_or_insert_default() -= 1;
         }
     }
 }

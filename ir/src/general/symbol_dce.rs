@@ -1,5 +1,5 @@
 use super::SymbolDce;
-use crate::{CallGraph, FuncId, HashSet, Module, ModulePass, PassContext, Result};
+use crate::{CallGraph, FuncId, IdSet, Module, ModulePass, PassContext, Result};
 
 impl ModulePass for SymbolDce {
     fn run(&self, module: &mut Module, _: &PassContext<'_>) -> Result {
@@ -9,9 +9,9 @@ impl ModulePass for SymbolDce {
 }
 
 fn erase_unreachable(module: &mut Module) {
-    let live: HashSet<FuncId> =
+    let live: IdSet<FuncId> =
         module.analysis::<CallGraph>().reachable_from(roots(module)).into_iter().collect();
-    for id in module.function_ids().into_iter().filter(|id| !live.contains(id)) {
+    for id in module.function_ids().into_iter().filter(|&id| !live.contains(id)) {
         module.remove_function(id);
     }
     module.modules_mut().for_each(erase_unreachable);

@@ -1,7 +1,8 @@
-use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use std::ops::Range;
 
-use crate::{Analysis, Body, FuncId, Module, Op};
+use rayon::prelude::*;
+
+use crate::{Analysis, Body, FuncId, IdMap, IdSet, Module, Op};
 
 const FUNCTIONS_PER_TASK: usize = 256;
 
@@ -19,32 +20,43 @@ pub struct Reference {
 /// Which functions name which. Get it with [`Module::analysis`].
 pub struct CallGraph {
     functions: Vec<FuncId>,
-    outgoing: FxHashMap<FuncId, Vec<Reference>>,
-    incoming: FxHashMap<FuncId, Vec<Reference>>,
+    outgoing: Grouped,
+    incoming: Grouped,
 }
 
 impl Analysis<Module> for CallGraph {
     fn compute(module: &Module) -> Self {
-        let mut graph = Self {
-            functions: module.function_ids(),
-            outgoing: FxHashMap::default(),
-            incoming: FxHashMap::default(),
-        };
-        let functions: Vec<(FuncId, &Body)> = module.functions().collect();
-        let named = functions
-            .par_iter()
-            .with_min_len(FUNCTIONS_PER_TASK)
-            .map(|&(id, ir)| (id, ir.analysis::<NamedSymbols>()));
-        for (caller, named) in named.collect::<Vec<_>>() {
-            for &(op, symbol) in &named.0 {
-                if let Some(callee) = module.lookup(symbol) {
-                    let reference = Reference { caller, op, callee };
-                    graph.outgoing.entry(caller).or_default().push(reference);
-                    graph.incoming.entry(callee).or_default().push(reference);
-                }
-            }
+        let functions = module.function_ids();
+        let named = (functions.par_iter().with_min_len(FUNCTIONS_PER_TASK))
+            .map(|&id| module[id].analysis::<NamedSymbols>());
+        let mut references = Vec::new();
+        for (&caller, named) in functions.iter().zip(named.collect::<Vec<_>>()) {
+            let resolve = |&(op, symbol)| Some(Reference { caller, op, callee: module.lookup(symbol)? });
+            references.extend(named.0.iter().filter_map(resolve));
         }
-        graph
+        let outgoing = Grouped::by(references.clone(), |reference| reference.caller);
+        Self { functions, outgoing, incoming: Grouped::by(references, |reference| reference.callee) }
+    }
+}
+
+/// References by the function at one of their ends.
+struct Grouped {
+    references: Vec<Reference>,
+    runs: IdMap<FuncId, Range<usize>>,
+}
+
+impl Grouped {
+    fn by(mut references: Vec<Reference>, end: impl Fn(&Reference) -> FuncId) -> Self {
+        references.sort_by_key(&end);
+        let mut runs = IdMap::default();
+        for (at, reference) in references.iter().enumerate() {
+            runs.slot(end(reference)).get_or_insert(at..at).end += 1;
+        }
+        Self { references, runs }
+    }
+
+    fn of(&self, id: FuncId) -> &[Reference] {
+        self.runs.get(id).map_or(&[], |run| &self.references[run.clone()])
     }
 }
 
@@ -64,12 +76,12 @@ impl Analysis<Body> for NamedSymbols {
 impl CallGraph {
     /// The references that `caller` makes, in order.
     pub fn from(&self, caller: FuncId) -> &[Reference] {
-        self.outgoing.get(&caller).map_or(&[], Vec::as_slice)
+        self.outgoing.of(caller)
     }
 
     /// The references to `callee`, in order.
     pub fn to(&self, callee: FuncId) -> &[Reference] {
-        self.incoming.get(&callee).map_or(&[], Vec::as_slice)
+        self.incoming.of(callee)
     }
 
     /// Every function, each after those that it names, as far as recursion allows.
@@ -90,15 +102,16 @@ impl CallGraph {
     /// A depth-first search that returns its post-order and its back edges.
     fn search(&self, roots: impl IntoIterator<Item = FuncId>) -> (Vec<FuncId>, Vec<Reference>) {
         let (mut order, mut back_edges) = (Vec::new(), Vec::new());
-        let (mut seen, mut finished) = (FxHashSet::default(), FxHashSet::default());
+        let (mut seen, mut finished) = (IdSet::default(), IdSet::default());
+        let mut path = Vec::new();
         for root in roots {
-            let mut path = Vec::from_iter(seen.insert(root).then(|| (root, self.from(root).iter())));
+            path.extend(seen.insert(root).then(|| (root, self.from(root).iter())));
             while let Some((function, references)) = path.last_mut() {
                 match references.next() {
                     Some(next) if seen.insert(next.callee) => {
                         path.push((next.callee, self.from(next.callee).iter()))
                     }
-                    Some(next) if !finished.contains(&next.callee) => back_edges.push(*next),
+                    Some(next) if !finished.contains(next.callee) => back_edges.push(*next),
                     Some(_) => {}
                     None => {
                         finished.insert(*function);

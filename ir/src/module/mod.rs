@@ -12,7 +12,7 @@ pub use call_graph::{CallGraph, Reference};
 
 use crate::analysis::Cache;
 use crate::def::OpDef;
-use crate::dialects::{builtin, func};
+use crate::dialects::builtin;
 use crate::{Attrs, Body, Loc, NewOp, Op, OpView, Place, Str, Symbol};
 
 /// Holds the place of a function or nested module among a module's own ops.
@@ -21,6 +21,19 @@ static MEMBER: OpDef = OpDef::named("builtin.member");
 /// A function of a [`Module`]: `module[id]` is its [`Body`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct FuncId(Op);
+
+/// This lets an [`IdMap`](crate::IdMap) or [`IdSet`](crate::IdSet) hold functions.
+impl EntityRef for FuncId {
+    #[inline]
+    fn new(index: usize) -> Self {
+        Self(Op::new(index))
+    }
+
+    #[inline]
+    fn index(self) -> usize {
+        self.0.index()
+    }
+}
 
 /// What stands directly in a module.
 #[derive(Clone, Copy)]
@@ -134,7 +147,7 @@ impl Module {
 
     /// Whether the function is still in the module.
     pub fn contains(&self, id: FuncId) -> bool {
-        matches!(self.slots.get(id.0.index()), Some(Slot::Function(_)))
+        matches!(self.slots.get(id.index()), Some(Slot::Function(_)))
     }
 
     /// The body of the function called `name`.
@@ -144,17 +157,21 @@ impl Module {
 
     /// Appends a function. If its name is taken, it gets a numbered one.
     pub fn add_function(&mut self, function: Body) -> FuncId {
+        self.add_boxed_function(Box::new(function))
+    }
+
+    pub(crate) fn add_boxed_function(&mut self, function: Box<Body>) -> FuncId {
         self.insert_function(Place::End(self.globals.entry()), function)
     }
 
     /// Like [`Module::add_function`], but just before `anchor`.
     pub fn add_function_before(&mut self, anchor: FuncId, function: Body) -> FuncId {
-        self.insert_function(Place::Before(anchor.0), function)
+        self.insert_function(Place::Before(anchor.0), Box::new(function))
     }
 
     /// Like [`Module::add_function`], but just after `anchor`.
     pub fn add_function_after(&mut self, anchor: FuncId, function: Body) -> FuncId {
-        self.insert_function(Place::After(anchor.0), function)
+        self.insert_function(Place::After(anchor.0), Box::new(function))
     }
 
     /// Appends a private copy of a function, under a numbered name.
@@ -164,9 +181,9 @@ impl Module {
         self.add_function(copy)
     }
 
-    fn insert_function(&mut self, place: Place, function: Body) -> FuncId {
+    fn insert_function(&mut self, place: Place, function: Box<Body>) -> FuncId {
         let (name, loc) = (function.name(), function.root().loc(&function));
-        let id = FuncId(self.insert(place, loc, Slot::Function(Box::new(function))));
+        let id = FuncId(self.insert(place, loc, Slot::Function(function)));
         self.give_name(id, name);
         id
     }
@@ -185,8 +202,7 @@ impl Module {
             self.next_suffix += 1;
         }
         self.symbols.insert(name, id);
-        let function = &mut self[id];
-        function.set(function.root(), func::Func::SYM_NAME, name.0);
+        self[id].set_name(name);
         name
     }
 
@@ -202,7 +218,7 @@ impl Module {
         self.symbols.remove(&self[id].name());
         self.retired_revisions += self[id].revision();
         self.globals.erase(id.0);
-        match std::mem::take(&mut self.slots[id.0.index()]) {
+        match std::mem::take(&mut self.slots[id.index()]) {
             Slot::Function(function) => *function,
             _ => unreachable!("indexing has checked the id"),
         }
@@ -223,7 +239,7 @@ impl Module {
 
     /// One function to change and another to read; `None` if they are the same.
     pub fn pair_mut(&mut self, change: FuncId, read: FuncId) -> Option<(&mut Body, &Body)> {
-        match self.slots.get_disjoint_mut([change.0.index(), read.0.index()]).ok()? {
+        match self.slots.get_disjoint_mut([change.index(), read.index()]).ok()? {
             [Slot::Function(change), Slot::Function(read)] => Some((change, read)),
             _ => None,
         }
@@ -233,7 +249,7 @@ impl Module {
     pub fn map_functions<R: Send>(&mut self, job: impl Fn(FuncId, &mut Body) -> R + Sync) -> Vec<R> {
         let mut functions: Vec<(FuncId, &mut Body)> = (self.slots.iter_mut().enumerate())
             .filter_map(|(index, slot)| match slot {
-                Slot::Function(function) => Some((FuncId(Op::new(index)), &mut **function)),
+                Slot::Function(function) => Some((FuncId::new(index), &mut **function)),
                 _ => None,
             })
             .collect();
@@ -276,7 +292,7 @@ impl Index<FuncId> for Module {
     type Output = Body;
 
     fn index(&self, id: FuncId) -> &Body {
-        match &self.slots[id.0.index()] {
+        match &self.slots[id.index()] {
             Slot::Function(function) => function,
             _ => panic!("the function was removed from the module"),
         }
@@ -285,7 +301,7 @@ impl Index<FuncId> for Module {
 
 impl IndexMut<FuncId> for Module {
     fn index_mut(&mut self, id: FuncId) -> &mut Body {
-        match &mut self.slots[id.0.index()] {
+        match &mut self.slots[id.index()] {
             Slot::Function(function) => function,
             _ => panic!("the function was removed from the module"),
         }

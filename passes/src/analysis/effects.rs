@@ -50,7 +50,7 @@ pub type Accesses = IndexMap<Resource, Access>;
 
 /// The effects of the ops of a module's functions. Get them all with [`Module::analysis`].
 pub struct SideEffects {
-    functions: HashMap<Symbol, FunctionEffects>,
+    functions: HashMap<Symbol, Box<FunctionEffects>>,
 }
 
 impl Analysis<Module> for SideEffects {
@@ -65,7 +65,7 @@ impl SideEffects {
         let mut all = Self { functions: HashMap::default() };
         for id in module.analysis::<CallGraph>().reachable_from(roots) {
             if !module[id].is_declaration() {
-                all.functions.insert(module[id].name(), FunctionEffects::new(&module[id], &all));
+                all.functions.insert(module[id].name(), Box::new(FunctionEffects::new(&module[id], &all)));
             }
         }
         all
@@ -73,7 +73,7 @@ impl SideEffects {
 
     /// The effects in the function called `name`, if it has a body and was analysed.
     pub fn function(&self, name: Symbol) -> Option<&FunctionEffects> {
-        self.functions.get(&name)
+        self.functions.get(&name).map(Box::as_ref)
     }
 }
 

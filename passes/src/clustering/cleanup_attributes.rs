@@ -1,5 +1,5 @@
 use opsmith::dialects::builtin::Call;
-use opsmith::{Attrs, CallGraph, FuncId, HashSet, Module, ModulePass, Op, PassContext, Result};
+use opsmith::{Attrs, CallGraph, FuncId, IdSet, Module, ModulePass, Op, PassContext, Result};
 use opsmith_generated::tf;
 use opsmith_generated::tf_device::{Cluster, Launch};
 
@@ -10,7 +10,7 @@ impl ModulePass for CleanupClusterAttributes {
     fn run(&self, module: &mut Module, _: &PassContext<'_>) -> Result {
         let within = called_from_clusters(module);
         module.map_functions(|id, ir| {
-            let holders: Vec<Op> = if within.contains(&id) {
+            let holders: Vec<Op> = if within.contains(id) {
                 vec![ir.root()]
             } else {
                 ir.all::<Cluster>().into_iter().map(Op::from).collect()
@@ -31,14 +31,14 @@ impl ModulePass for CleanupClusterAttributes {
 }
 
 /// Loops and conditionals are not followed: the bridge makes regions of them, and then cleans again.
-fn called_from_clusters(module: &Module) -> HashSet<FuncId> {
+fn called_from_clusters(module: &Module) -> IdSet<FuncId> {
     let graph = module.analysis::<CallGraph>();
     let calls = |id: FuncId| graph.from(id).iter().filter(move |named| named.op.is::<Call>(&module[id]));
     let mut pending: Vec<FuncId> = (module.function_ids().into_iter().flat_map(calls))
         .filter(|call| call.op.enclosing::<Cluster>(&module[call.caller]).is_some())
         .map(|call| call.callee)
         .collect();
-    let mut called = HashSet::default();
+    let mut called = IdSet::default();
     while let Some(id) = pending.pop() {
         if called.insert(id) {
             pending.extend(calls(id).map(|call| call.callee));

@@ -1,7 +1,7 @@
 use std::collections::VecDeque;
 
 use opsmith::{
-    CallGraph, Diagnostic, FuncId, HashMap, HashSet, Module, ModulePass, Op, PassContext, Result, Symbol,
+    CallGraph, Diagnostic, FuncId, IdMap, IdSet, Module, ModulePass, Op, PassContext, Result, Symbol,
 };
 
 use super::GuaranteeAllFuncsOneUse;
@@ -34,11 +34,11 @@ fn check_no_recursion(module: &Module, calls: &CallGraph) -> Result {
 
 /// Counts the copies without making them, since shared callees of shared callees multiply.
 fn check_growth(module: &Module, calls: &CallGraph) -> Result {
-    let mut instances = HashMap::<FuncId, u64>::default();
+    let mut instances = IdMap::<FuncId, u64>::default();
     let (mut copies, mut copied_ops) = (0, 0);
     for id in calls.callees_first().into_iter().rev().filter(|&id| !module[id].is_declaration()) {
         let uses =
-            calls.to(id).iter().map(|call| instances.get(&call.caller).unwrap_or(&1)).sum::<u64>().max(1);
+            calls.to(id).iter().map(|call| instances.get(call.caller).unwrap_or(&1)).sum::<u64>().max(1);
         instances.insert(id, uses);
         if uses > 1 {
             copies += uses - 1;
@@ -61,13 +61,14 @@ fn check_growth(module: &Module, calls: &CallGraph) -> Result {
 fn copy_shared_functions(module: &mut Module, calls: &CallGraph) {
     let mut pending: VecDeque<(FuncId, FuncId)> =
         module.function_ids().into_iter().map(|id| (id, id)).collect();
-    let mut originals = HashMap::<FuncId, FuncId>::default();
-    let mut used = HashSet::<FuncId>::default();
+    let mut originals = IdMap::<FuncId, FuncId>::default();
+    let mut used = IdSet::<FuncId>::default();
     while let Some((caller, original)) = pending.pop_front() {
         let mut ops: Vec<Op> = calls.from(original).iter().map(|call| call.op).collect();
         ops.dedup();
         for op in ops {
             let mut names: Vec<Symbol> = op.symbols(&module[caller]);
+            let mut is_renamed = false;
             for name in &mut names {
                 let Some(callee) = module.lookup(*name).filter(|&callee| !module[callee].is_declaration())
                 else {
@@ -75,15 +76,17 @@ fn copy_shared_functions(module: &mut Module, calls: &CallGraph) {
                 };
                 if !used.insert(callee) {
                     let copy = module.clone_function(callee);
-                    let original = *originals.get(&callee).unwrap_or(&callee);
+                    let original = *originals.get(callee).unwrap_or(&callee);
                     originals.insert(copy, original);
                     used.insert(copy);
                     pending.push_back((copy, original));
-                    *name = module[copy].name();
+                    (*name, is_renamed) = (module[copy].name(), true);
                 }
             }
-            let mut names = names.into_iter();
-            module[caller].rename_symbols(op, |old| names.next().unwrap_or(old));
+            if is_renamed {
+                let mut names = names.into_iter();
+                module[caller].rename_symbols(op, |old| names.next().unwrap_or(old));
+            }
         }
     }
 }

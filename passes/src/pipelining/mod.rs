@@ -15,6 +15,7 @@ mod split;
 mod stages;
 mod stitch;
 mod switches;
+mod terms;
 mod trip_count;
 
 opsmith::include_ops!("pipelining.ops");

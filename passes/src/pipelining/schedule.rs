@@ -1,11 +1,8 @@
 //! The pipelined loop.
 //!
-//! Every value is named by where it comes from, never by what it happens to equal: a `Term`. Steps
-//! are counted from the oldest one in flight, so turn i of the new loop knows steps i-2, i-1 and i as
-//! 0, 1 and 2. The new loop carries terms, and each turn gives every one the value of the same term
-//! one step later.
+//! The new loop carries terms, and each turn gives every one the value of the same term one step later.
 
-use opsmith::{Body, Builder, FuncId, HashMap, IndexSet, Loc, Module, Place, Str, Type, Value};
+use opsmith::{Body, Builder, FuncId, HashMap, Loc, Module, Place, Str, Type, Value};
 use opsmith::{Dense, Symbol};
 use opsmith_generated::{tf, tf_type};
 
@@ -13,6 +10,7 @@ use super::Stage::{self, Backward, Dense as DenseStage, Forward, Host};
 use super::short_loops::Guard;
 use super::stages::{self, Source, Stages};
 use super::stitch;
+use super::terms::{Term, TermMap, Values, distinct};
 use crate::support::converted;
 
 /// The loop that is replaced.
@@ -23,23 +21,8 @@ pub(super) struct Loop {
     pub body: FuncId,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Term {
-    /// A loop value as step 0 gets it.
-    Start(usize),
-    Result {
-        stage: Stage,
-        step: usize,
-        index: usize,
-    },
-    /// Whether this step is to run.
-    Runs(usize),
-}
-
 /// One stage of one step.
 type Run = (Stage, usize);
-/// The value of each term in one function.
-pub(super) type Values = HashMap<Term, Value>;
 
 const TURN: [Run; 4] = [(Backward, 0), (DenseStage, 1), (Host, 2), (Forward, 2)];
 
@@ -53,7 +36,7 @@ pub(super) struct Part {
 /// The functions of a pipelined loop, which are yet to be called.
 pub(super) struct Parts {
     starts: [Part; 2],
-    carried: IndexSet<Term>,
+    carried: Vec<Term>,
     cond: Symbol,
     body: Symbol,
     finishes: [Part; 2],
@@ -99,7 +82,7 @@ pub(super) fn replace_loop(
         None => {
             schedule.start(builder, &parts, &mut values);
             schedule.go_on(builder, &parts, &mut values);
-            positions.iter().map(|&position| values[&schedule.value_at(position, 2)]).collect()
+            positions.iter().map(|&position| values[schedule.value_at(position, 2)]).collect()
         }
     };
     for ((_, result), value) in used.into_iter().zip(finals) {
@@ -123,7 +106,7 @@ fn declaration(function: &Body) -> Body {
 impl Part {
     pub fn call(&self, builder: &mut Builder<'_>, values: &mut Values) {
         let results =
-            stages::call(builder, &self.callee, self.inputs.iter().map(|term| values[term]).collect());
+            stages::call(builder, &self.callee, self.inputs.iter().map(|&term| values[term]).collect());
         values.extend(self.outputs.iter().copied().zip(results));
     }
 }
@@ -137,7 +120,7 @@ impl Parts {
             );
             let text =
                 Dense::from_strings(Type::tensor(&[1], tf_type::StringType::new().ty()), [Str::from(text)]);
-            let (message, mut runs) = (builder.value(tf::Const::new(text)), values[&Term::Runs(step)]);
+            let (message, mut runs) = (builder.value(tf::Const::new(text)), values[Term::Runs(step)]);
             if runs.ty(builder).element() != Type::int(1) {
                 runs = builder.value(tf::ToBool::new(runs));
             }
@@ -191,9 +174,9 @@ impl<'a> Schedule<'a> {
     }
 
     /// The terms that are known once step 0 has been started.
-    pub fn started(&self) -> IndexSet<Term> {
+    pub fn started(&self) -> Vec<Term> {
         let results = [Host, Forward, DenseStage].into_iter().flat_map(|stage| self.results((stage, 0)));
-        self.state(0).chain(results).chain((0..2).map(Term::Runs)).collect()
+        distinct(self.state(0).chain(results).chain((0..2).map(Term::Runs)))
     }
 
     /// Starts step 1, runs the loop and finishes the last two steps, which then count as 0 and 1.
@@ -202,7 +185,7 @@ impl<'a> Schedule<'a> {
         parts.call(&parts.starts[1], 1, builder, values);
         self.decide(builder, 2, values);
         let new =
-            tf::While::new(parts.carried.iter().map(|term| values[term]), parts.cond, parts.body, false)
+            tf::While::new(parts.carried.iter().map(|&term| values[term]), parts.cond, parts.body, false)
                 .with_types(parts.carried.iter().map(|&term| self.type_of(term)))
                 .with(tf::While::PARALLEL_ITERATIONS, parts.parallel_iterations)
                 .with(tf::LOWER_USING_SWITCH_MERGE, true);
@@ -262,27 +245,27 @@ impl<'a> Schedule<'a> {
     }
 
     /// The values of the new loop, in TensorFlow's order.
-    fn carried(&self) -> IndexSet<Term> {
+    fn carried(&self) -> Vec<Term> {
         let is_ready = |term: &Term| !matches!(term, Term::Result { stage: DenseStage, step: 1, .. });
         let states = (0..3).flat_map(|step| self.state(step)).filter(is_ready);
         let results = [(Forward, 0), (Forward, 1), (DenseStage, 0), (Host, 1)]
             .into_iter()
             .flat_map(|run| self.results(run));
-        states.chain(results).chain((0..3).map(Term::Runs)).chain(self.inputs((Backward, 0))).collect()
+        distinct(states.chain(results).chain((0..3).map(Term::Runs)).chain(self.inputs((Backward, 0))))
     }
 
     /// Asks the original condition whether `step` is to run.
     fn decide(&self, builder: &mut Builder<'_>, step: usize, values: &mut Values) {
         // The condition does not read what the dense stage has yet to give, so an older value will do.
         let newest =
-            |position: usize| (0..=step).rev().find_map(|step| values.get(&self.value_at(position, step)));
+            |position: usize| (0..=step).rev().find_map(|step| values.get(self.value_at(position, step)));
         let args = (0..self.first_alike.len()).filter_map(newest).copied().collect();
         values.insert(Term::Runs(step), stages::call(builder, &self.cond, args)[0]);
     }
 
     /// Calls the host stage, or copies another. Its step ids are shifted by `id_offset`.
     fn run(&self, builder: &mut Builder<'_>, run: Run, values: &mut Values, id_offset: i64) {
-        let (args, stage) = (self.inputs(run).map(|term| values[&term]), &self.stages.of(run.0).body);
+        let (args, stage) = (self.inputs(run).map(|term| values[term]), &self.stages.of(run.0).body);
         let results = if run.0 == Host {
             stages::call(builder, &self.host, args.collect())
         } else {
@@ -313,21 +296,22 @@ impl<'a> Schedule<'a> {
         let outputs: Vec<Term> = runs.iter().flat_map(|&run| self.results(run)).collect();
         let mut inputs: Vec<Term> =
             self.state(step).chain(given.iter().flat_map(|&run| self.results(run))).collect();
-        let known: IndexSet<Term> = inputs.iter().chain(&outputs).copied().collect();
-        inputs.extend(runs.iter().flat_map(|&run| self.inputs(run)).filter(|term| !known.contains(term)));
+        let known: TermMap<()> = inputs.iter().chain(&outputs).map(|&term| (term, ())).collect();
+        inputs
+            .extend(runs.iter().flat_map(|&run| self.inputs(run)).filter(|&term| known.get(term).is_none()));
 
         let (mut function, mut values) = self.function(name, inputs.iter().copied());
         let mut builder = function.at(Place::End(function.entry()), self.loc);
         runs.iter().for_each(|&run| self.run(&mut builder, run, &mut values, run.1 as i64 - 2));
-        function.set_returned(&outputs.iter().map(|term| values[term]).collect::<Vec<Value>>());
+        function.set_returned(&outputs.iter().map(|&term| values[term]).collect::<Vec<Value>>());
         let function = stitch::add_as_one_computation(module, function);
         Part { callee: declaration(&module[function]), inputs, outputs }
     }
 
     /// Adds the new loop's condition and body.
-    fn loop_functions(&self, module: &mut Module, carried: &IndexSet<Term>) -> (Symbol, Symbol) {
+    fn loop_functions(&self, module: &mut Module, carried: &[Term]) -> (Symbol, Symbol) {
         let (mut cond, values) = self.function("new_while_cond", carried.iter().copied());
-        cond.set_returned(&[values[&Term::Runs(2)]]);
+        cond.set_returned(&[values[Term::Runs(2)]]);
         let cond = module.add_function(cond);
 
         let (mut body, mut values) = self.function("new_while_body", carried.iter().copied());
@@ -335,7 +319,7 @@ impl<'a> Schedule<'a> {
         TURN.into_iter().for_each(|run| self.run(&mut builder, run, &mut values, 0));
         self.decide(&mut builder, 3, &mut values);
         let next =
-            |&term: &Term| converted(&mut builder, values[&self.one_step_later(term)], self.type_of(term));
+            |&term: &Term| converted(&mut builder, values[self.one_step_later(term)], self.type_of(term));
         let next: Vec<Value> = carried.iter().map(next).collect();
         body.set_returned(&next);
         let body = stitch::add_as_one_computation(module, body);

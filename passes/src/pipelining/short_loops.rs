@@ -5,7 +5,8 @@
 use opsmith::{Builder, IndexSet, Module, Place, Symbol, Type, Value};
 use opsmith_generated::tf;
 
-use super::schedule::{Parts, Schedule, Term, Values};
+use super::schedule::{Parts, Schedule};
+use super::terms::{Term, Values, distinct};
 use crate::support::converted;
 
 /// The branch on whether any step is to run.
@@ -23,21 +24,20 @@ impl Guard {
         let types: Vec<Type> =
             changed.iter().map(|&position| schedule.type_of(Term::Start(position))).collect();
         let state = |values: &Values, step: usize| -> Vec<Value> {
-            changed.iter().map(|&position| values[&schedule.value_at(position, step)]).collect()
+            changed.iter().map(|&position| values[schedule.value_at(position, step)]).collect()
         };
         let only_backward = schedule.last_backward(module, "finish_only_step");
-        let mut add = |name: &str,
-                       inputs: &IndexSet<Term>,
-                       body: &dyn Fn(&mut Builder<'_>, &mut Values) -> Vec<Value>| {
-            let (mut function, mut values) = schedule.function(name, inputs.iter().copied());
-            let mut builder = function.at(Place::End(function.entry()), schedule.loc);
-            let results = body(&mut builder, &mut values).into_iter().zip(&types);
-            let results: Vec<Value> =
-                results.map(|(value, &ty)| converted(&mut builder, value, ty)).collect();
-            function.set_returned(&results);
-            let id = module.add_function(function);
-            module[id].name()
-        };
+        let mut add =
+            |name: &str, inputs: &[Term], body: &dyn Fn(&mut Builder<'_>, &mut Values) -> Vec<Value>| {
+                let (mut function, mut values) = schedule.function(name, inputs.iter().copied());
+                let mut builder = function.at(Place::End(function.entry()), schedule.loc);
+                let results = body(&mut builder, &mut values).into_iter().zip(&types);
+                let results: Vec<Value> =
+                    results.map(|(value, &ty)| converted(&mut builder, value, ty)).collect();
+                function.set_returned(&results);
+                let id = module.add_function(function);
+                module[id].name()
+            };
         let (initial, started) = (Self::inputs(schedule), schedule.started());
         let many = add("run_many_steps", &started, &|builder, values| {
             schedule.go_on(builder, parts, values);
@@ -55,8 +55,8 @@ impl Guard {
         Self { branches: [some, none], changed, types }
     }
 
-    fn inputs(schedule: &Schedule<'_>) -> IndexSet<Term> {
-        schedule.state(0).chain([Term::Runs(0)]).collect()
+    fn inputs(schedule: &Schedule<'_>) -> Vec<Term> {
+        distinct(schedule.state(0).chain([Term::Runs(0)]))
     }
 
     /// Runs the loop, and gives its results at the `used` positions.
@@ -70,7 +70,7 @@ impl Guard {
         let results = choose(builder, 0, self.branches, &Self::inputs(schedule), values, &self.types);
         let result = |position: &usize| match self.changed.get_index_of(position) {
             Some(index) => results[index],
-            None => values[&schedule.value_at(*position, 0)],
+            None => values[schedule.value_at(*position, 0)],
         };
         used.iter().map(result).collect()
     }
@@ -81,12 +81,12 @@ fn choose(
     builder: &mut Builder<'_>,
     step: usize,
     [runs, ends]: [Symbol; 2],
-    inputs: &IndexSet<Term>,
+    inputs: &[Term],
     values: &Values,
     types: &[Type],
 ) -> Vec<Value> {
-    let inputs = inputs.iter().map(|term| values[term]);
-    let new = tf::If::new(values[&Term::Runs(step)], inputs, runs, ends, false, types.iter().copied());
+    let inputs = inputs.iter().map(|&term| values[term]);
+    let new = tf::If::new(values[Term::Runs(step)], inputs, runs, ends, false, types.iter().copied());
     let new = builder.add(new.with(tf::LOWER_USING_SWITCH_MERGE, true).with(tf::DEVICE, ""));
     new.output(builder).to_vec()
 }

@@ -1,12 +1,14 @@
 //! `func.func`, each into an arena of its own.
 
+use std::collections::VecDeque;
+
 use memchr::memmem;
 use rayon::prelude::*;
 
 use super::op::Start;
 use super::{Argument, Cursor, Parser};
 use crate::dialects::func::Func;
-use crate::{Attrs, Body, Diagnostic, HashMap, Loc, NewOp, Result, Type, TypeKind};
+use crate::{Attrs, Body, Diagnostic, Loc, NewOp, Result, Type, TypeKind};
 
 /// Other threads read ahead only if this many bytes lie outside the largest function.
 const WORTH_THREADS: usize = 256 << 10;
@@ -14,12 +16,17 @@ const WORTH_THREADS: usize = 256 << 10;
 /// A little less than the text of an op in a typical dump.
 pub(super) const BYTES_PER_OP: usize = 72;
 
+/// In a graph, a line names a result and a control.
+pub(super) const NAMES_PER_LINE: usize = 2;
+
 /// Long text may be one constant, and room that is never used still counts against `ulimit -v`.
 const MOST_RESERVED_OPS: usize = 1 << 19;
 
 /// A function that another thread has read.
 pub(super) struct ReadAhead {
-    function: Body,
+    /// The offset after its `func.func`.
+    start: usize,
+    function: Box<Body>,
     end: Cursor,
     /// What it adds to [`Parser::expanded`].
     expanded: usize,
@@ -36,24 +43,25 @@ struct Header {
 
 impl Parser<'_> {
     /// Reads the rest of a function, unless another thread has.
-    pub(super) fn function(&mut self, start: &Start) -> Result<Body> {
+    pub(super) fn function(&mut self, start: &Start) -> Result<Box<Body>> {
         if self.read_ahead.is_none() {
             let from = self.cursor.line_start;
             self.function_offsets =
                 memmem::find_iter(&self.source[from..], Func::DEF.name).map(|at| from + at).collect();
             self.read_ahead = Some(self.read_functions_ahead());
         }
-        let read = self.read_ahead.as_mut().and_then(|read| read.remove(&self.cursor.offset));
-        if let Some(read) = read.filter(|read| self.may_expand_by(read.expanded)) {
+        let (offset, ahead) = (self.cursor.offset, self.read_ahead.get_or_insert_default());
+        let read = std::iter::from_fn(|| ahead.pop_front_if(|read| read.start <= offset)).last();
+        if let Some(read) = read.filter(|read| read.start == offset && self.may_expand_by(read.expanded)) {
             (self.cursor, self.expanded) = (read.end, self.expanded + read.expanded);
             return Ok(read.function);
         }
         self.read_function(start)
     }
 
-    /// Reads in parallel from each line that starts like a function, and returns the functions by the
-    /// offset after `func.func`. One that fails is left out, to be read in its turn.
-    fn read_functions_ahead(&self) -> HashMap<usize, ReadAhead> {
+    /// Reads in parallel from each line that starts like a function, and returns the functions in
+    /// order. One that fails is left out, to be read in its turn.
+    fn read_functions_ahead(&self) -> VecDeque<ReadAhead> {
         let from = self.cursor.line_start;
         let mut offsets = Vec::new();
         for &at in &*self.function_offsets {
@@ -65,7 +73,7 @@ impl Parser<'_> {
         let ends = offsets.iter().skip(1).copied().chain([self.source.len()]);
         let largest = offsets.iter().zip(ends).map(|(start, end)| end - start).max().unwrap_or(usize::MAX);
         if (self.source.len() - from).saturating_sub(largest) < WORTH_THREADS.max(largest / 8) {
-            return HashMap::default();
+            return VecDeque::new();
         }
         let mut cursor = self.start();
         let advance = |offset| {
@@ -77,20 +85,25 @@ impl Parser<'_> {
         batches.flat_map_iter(|batch| self.read_batch(batch)).collect()
     }
 
-    fn read_batch(&self, starts: &[Cursor]) -> Vec<(usize, ReadAhead)> {
+    fn read_batch(&self, starts: &[Cursor]) -> Vec<ReadAhead> {
         let mut parser = self.helper();
         let read = |&cursor: &Cursor| {
             parser.cursor = cursor;
             let start = parser.op_start().ok().filter(|start| start.def == Func::DEF)?;
             let (offset, before) = (parser.cursor.offset, parser.expanded);
             let function = parser.read_function(&start).ok()?;
-            Some((offset, ReadAhead { function, end: parser.cursor, expanded: parser.expanded - before }))
+            Some(ReadAhead {
+                start: offset,
+                function,
+                end: parser.cursor,
+                expanded: parser.expanded - before,
+            })
         };
         // Making an error takes time, so a batch stops at its first.
         starts.iter().map_while(read).collect()
     }
 
-    fn read_function(&mut self, start: &Start) -> Result<Body> {
+    fn read_function(&mut self, start: &Start) -> Result<Box<Body>> {
         self.ir = Body::empty();
         let (mut new, header) = self.isolated(|parser| {
             let names = parser.reserve_for(parser.likely_length());
@@ -103,7 +116,7 @@ impl Parser<'_> {
         })?;
         let loc = self.trailing_location(start.loc)?;
         let root = self.ir.create_as_given(&mut new, loc);
-        let mut ir = std::mem::replace(&mut self.ir, Body::empty());
+        let mut ir = Box::new(std::mem::replace(&mut self.ir, Body::empty()));
         let region = root.regions(&ir)[0];
         match region.blocks(&ir).first() {
             None => drop(ir.add_block(region, header.inputs)),
@@ -133,10 +146,10 @@ impl Parser<'_> {
     pub(super) fn reserve_for(&mut self, bytes: usize) -> usize {
         let lines = memchr::memchr_iter(b'\n', &self.rest()[..bytes]).count();
         let most_ops = (bytes / BYTES_PER_OP).min(MOST_RESERVED_OPS);
-        // A line of a graph has three ops and two names. The margin is for arguments.
+        // A line of a graph has three ops. The margin is for arguments.
         let plain = (lines + lines / 8).min(most_ops);
         self.ir.reserve(plain, plain.min((most_ops - plain) / 2));
-        2 * plain
+        NAMES_PER_LINE * plain
     }
 
     /// How many bytes lie before the next function.

@@ -7,7 +7,7 @@
 use cranelift_entity::EntityRef;
 use memchr::memmem;
 
-use super::function::BYTES_PER_OP;
+use super::function::{BYTES_PER_OP, NAMES_PER_LINE};
 use super::scope::{Group, Spelling};
 use super::{Cursor, Parser};
 use crate::text::run_length;
@@ -58,8 +58,9 @@ impl<'a> Part<'a> {
         parser.cursor = parser.advanced(known, self.start);
         let names = parser.reserve_for(self.end - self.start);
         // Its names are numbered on from those before it.
-        let lines_before = (parser.cursor.line - known.line) as usize;
-        parser.scope.values.reserve(names + 2 * lines_before.min((self.start - known.offset) / BYTES_PER_OP));
+        let lines_before =
+            ((parser.cursor.line - known.line) as usize).min((self.start - known.offset) / BYTES_PER_OP);
+        parser.scope.values.reserve(names + NAMES_PER_LINE * lines_before);
         let (defined, borrowed) = (Vec::with_capacity(names), Vec::with_capacity(names / 2));
         (parser.alone_until, parser.ties) =
             (usize::MAX, Some(Ties { defined, borrowed, depth: parser.depth }));

@@ -21,6 +21,7 @@ mod tokens;
 mod types;
 mod values;
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 pub use region::Argument;
@@ -81,7 +82,7 @@ pub struct Parser<'a> {
     current: (&'static OpDef, Loc),
     /// Where `func.func` stands in the source, once the first function is reached.
     function_offsets: Arc<[usize]>,
-    read_ahead: Option<HashMap<usize, function::ReadAhead>>,
+    read_ahead: Option<VecDeque<function::ReadAhead>>,
     /// No block that starts before this offset is shared among threads.
     alone_until: usize,
     /// Set if this parser reads only a part of a block.

@@ -57,7 +57,7 @@ impl Parser<'_> {
         if def == func::Func::DEF {
             let function = self.function(&start)?;
             members.claim(function.root().attrs(&function), loc)?;
-            let id = members.module.add_function(function);
+            let id = members.module.add_boxed_function(function);
             members.module[id].finish_reading();
         } else if def == builtin::Module::DEF {
             let module = self.nested(|parser| parser.module(&start))?;

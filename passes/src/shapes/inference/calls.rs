@@ -2,7 +2,7 @@
 
 use opsmith::dialects::builtin::{Call, constant};
 use opsmith::dialects::func;
-use opsmith::{Attr, Body, CallGraph, FuncId, HashMap, HashSet, Module, Op, Symbol, Type, Value};
+use opsmith::{Attr, Body, CallGraph, FuncId, HashMap, IdSet, Module, Op, Symbol, Type, Value};
 use opsmith_generated::tf;
 use opsmith_generated::tf_type::ShapeAttr;
 
@@ -54,8 +54,10 @@ pub(super) fn needs_function(op: Op, ir: &Body) -> bool {
 
 /// Which functions may take their arguments' types from an op that uses them.
 pub(super) struct Agreement {
+    /// Most functions are named once, and so need no entry in `users`.
+    named_once: IdSet<FuncId>,
     users: HashMap<FuncId, Users>,
-    recursive: HashSet<FuncId>,
+    recursive: IdSet<FuncId>,
 }
 
 #[derive(Default)]
@@ -82,18 +84,23 @@ impl Users {
 
 impl Agreement {
     pub(super) fn new(module: &Module, calls: &CallGraph) -> Self {
-        let mut users = HashMap::<FuncId, Users>::default();
+        let (mut named_once, mut users) = (IdSet::default(), HashMap::<FuncId, Users>::default());
         for (id, ir) in module.functions() {
             for call in calls.from(id) {
-                users.entry(call.callee).or_default().record(id, call.op, ir);
+                if calls.to(call.callee).len() == 1 {
+                    named_once.insert(call.callee);
+                } else {
+                    users.entry(call.callee).or_default().record(id, call.op, ir);
+                }
             }
         }
-        Self { users, recursive: calls.recursive_references().iter().map(|call| call.callee).collect() }
+        let recursive = calls.recursive_references().iter().map(|call| call.callee).collect();
+        Self { named_once, users, recursive }
     }
 
     fn has_one_user(&self, callee: FuncId) -> bool {
-        !self.recursive.contains(&callee)
-            && self.users.get(&callee).is_some_and(|users| users.passed.len() == 1)
+        let is_named_by_one_op = || self.users.get(&callee).is_some_and(|users| users.passed.len() == 1);
+        !self.recursive.contains(callee) && (self.named_once.contains(callee) || is_named_by_one_op())
     }
 
     /// Notes what `op` now passes, and says whether every user of `callee` passes the same.
@@ -101,7 +108,7 @@ impl Agreement {
         self.has_one_user(callee) || {
             let users = self.users.entry(callee).or_default();
             users.record(caller, op, ir);
-            users.counts.len() == 1 && !users.counts.contains_key(&None) && !self.recursive.contains(&callee)
+            users.counts.len() == 1 && !users.counts.contains_key(&None) && !self.recursive.contains(callee)
         }
     }
 }

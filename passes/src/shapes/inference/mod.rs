@@ -18,7 +18,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use opsmith::{
-    CallGraph, Diagnostic, FuncId, HashMap, HashSet, Key, Module, ModulePass, Op, PassContext, Result, Symbol,
+    CallGraph, Diagnostic, FuncId, IdMap, IdSet, Key, Module, ModulePass, Op, PassContext, Result, Symbol,
 };
 use opsmith_generated::tf;
 
@@ -57,10 +57,10 @@ struct Inference<'a> {
     cx: &'a PassContext<'a>,
     max_rounds: u32,
     calls: Arc<CallGraph>,
-    worklists: HashMap<FuncId, Worklist>,
+    worklists: IdMap<FuncId, Box<Worklist>>,
     agreement: Agreement,
     /// The functions that are on the stack.
-    active: HashSet<FuncId>,
+    active: IdSet<FuncId>,
     /// The functions that may have work left.
     queue: VecDeque<FuncId>,
 }
@@ -75,14 +75,14 @@ struct Frame {
 impl<'a> Inference<'a> {
     fn new(module: &'a mut Module, max_rounds: u32, cx: &'a PassContext<'a>) -> Self {
         let calls = module.analysis::<CallGraph>();
-        let worklists = module.map_functions(|id, ir| (id, Worklist::of(ir))).into_iter().collect();
+        let worklists = module.map_functions(|id, ir| (id, Box::new(Worklist::of(ir)))).into_iter().collect();
         let agreement = Agreement::new(module, &calls);
         let queue = module.function_ids().into();
-        Self { module, cx, max_rounds, calls, worklists, agreement, active: HashSet::default(), queue }
+        Self { module, cx, max_rounds, calls, worklists, agreement, active: IdSet::default(), queue }
     }
 
     fn function(&mut self, id: FuncId) -> Function<'_> {
-        let work = self.worklists.get_mut(&id).expect("every function has a worklist");
+        let work = self.worklists.slot(id).as_mut().expect("every function has a worklist");
         Function { ir: &mut self.module[id], work }
     }
 
@@ -119,7 +119,7 @@ impl<'a> Inference<'a> {
     }
 
     fn enter(&mut self, id: FuncId) -> Option<Frame> {
-        (self.worklists[&id].has_work() && self.active.insert(id)).then_some(Frame { id, waiting: None })
+        (self.worklists[id].has_work() && self.active.insert(id)).then_some(Frame { id, waiting: None })
     }
 
     /// Visits the ops that are due, up to the next one that needs another function.
@@ -137,7 +137,7 @@ impl<'a> Inference<'a> {
 
     /// Updates a function's signature and tells its callers, other than the one that is waiting for it.
     fn leave(&mut self, id: FuncId, waiting: Option<(FuncId, Op)>) {
-        self.active.remove(&id);
+        self.active.remove(id);
         let function = self.function(id);
         if function.work.give_up() {
             let ir = &self.module[id];
@@ -149,7 +149,7 @@ impl<'a> Inference<'a> {
             return;
         }
         for call in Arc::clone(&self.calls).to(id) {
-            if waiting != Some((call.caller, call.op)) && self.worklists.contains_key(&call.caller) {
+            if waiting != Some((call.caller, call.op)) && self.worklists.get(call.caller).is_some() {
                 self.function(call.caller).work.revisit(call.op);
                 self.queue.push_back(call.caller);
             }
