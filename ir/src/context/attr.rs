@@ -1,7 +1,8 @@
+use std::convert::identity;
 use std::fmt;
 
 use super::dense::DenseData;
-use super::intern::{Interner, compare_by_address};
+use super::intern::{Interner, Recent, compare_by_address};
 use super::{AttrValue, Attrs, DebugLoc, Dense, Str, Symbol, Type};
 use crate::def::AttributeDef;
 
@@ -48,12 +49,13 @@ pub enum AttrKind {
     Opaque { text: Str, ty: Option<Type> },
 }
 
-static ATTRS: Interner<AttrKind> = Interner::new();
+thread_local!(static RECENT: Recent<AttrKind> = const { Recent::new() });
+static ATTRS: Interner<AttrKind> = Interner::new(&RECENT);
 
 impl Attr {
     /// Interns an attribute.
     pub fn new(kind: AttrKind) -> Self {
-        Self(ATTRS.intern(kind))
+        Self(ATTRS.intern(kind, identity))
     }
 
     /// What the attribute is made of.

@@ -1,9 +1,8 @@
 use std::cmp::Ordering;
 use std::fmt;
 use std::ops::Deref;
-use std::sync::LazyLock;
 
-use super::intern::{Table, compare_by_address, table};
+use super::intern::{Interner, Recent, compare_by_address};
 
 /// An interned string. As in MLIR it may hold any bytes, such as a serialized protobuf.
 #[derive(Clone, Copy)]
@@ -16,7 +15,22 @@ struct Content {
 
 compare_by_address!(Str);
 
-static STRINGS: LazyLock<Table<&'static [u8], Str>> = LazyLock::new(table);
+impl Content {
+    fn of(bytes: &'static [u8]) -> Self {
+        let text =
+            str::from_utf8(bytes).unwrap_or_else(|_| String::from_utf8_lossy(bytes).into_owned().leak());
+        Self { bytes, text }
+    }
+}
+
+impl<K: AsRef<[u8]>> PartialEq<K> for Content {
+    fn eq(&self, other: &K) -> bool {
+        self.bytes == other.as_ref()
+    }
+}
+
+thread_local!(static RECENT: Recent<Content> = const { Recent::new() });
+static STRINGS: Interner<Content> = Interner::new(&RECENT);
 
 impl Str {
     /// Interns text or bytes.
@@ -25,17 +39,7 @@ impl Str {
     }
 
     fn intern(bytes: &[u8]) -> Self {
-        if let Some(known) = STRINGS.get(bytes) {
-            return *known;
-        }
-        let bytes: &'static [u8] = Box::leak(bytes.into());
-        let text =
-            str::from_utf8(bytes).unwrap_or_else(|_| String::from_utf8_lossy(bytes).into_owned().leak());
-        Self::keep(bytes, text)
-    }
-
-    fn keep(bytes: &'static [u8], text: &'static str) -> Self {
-        *STRINGS.entry(bytes).or_insert_with(|| Self(Box::leak(Box::new(Content { bytes, text }))))
+        Self(STRINGS.intern(bytes, |bytes| Content::of(Box::leak(bytes.into()))))
     }
 
     /// The exact content.
@@ -71,12 +75,8 @@ impl From<&str> for Str {
 
 impl From<String> for Str {
     fn from(text: String) -> Self {
-        let known = STRINGS.get(text.as_bytes()).map(|known| *known);
-        known.unwrap_or_else(|| {
-            // It may be the text of a whole module, which is not worth a copy.
-            let text: &'static str = Box::leak(text.into_boxed_str());
-            Self::keep(text.as_bytes(), text)
-        })
+        // It may be the text of a whole module, which is not worth a copy.
+        Self(STRINGS.intern(text.into_bytes(), |bytes| Content::of(Box::leak(bytes.into()))))
     }
 }
 

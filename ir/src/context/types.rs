@@ -1,9 +1,10 @@
+use std::convert::identity;
 use std::fmt;
 use std::sync::OnceLock;
 
 use smallvec::SmallVec;
 
-use super::intern::{Interner, compare_by_address};
+use super::intern::{Interner, Recent, compare_by_address};
 use super::{Attr, FloatKind, Str};
 use crate::def::TypeDef;
 
@@ -55,12 +56,13 @@ pub enum TypeKind {
     Opaque(Str),
 }
 
-static TYPES: Interner<TypeKind> = Interner::new();
+thread_local!(static RECENT: Recent<TypeKind> = const { Recent::new() });
+static TYPES: Interner<TypeKind> = Interner::new(&RECENT);
 
 impl Type {
     /// Interns a type.
     pub fn new(kind: TypeKind) -> Self {
-        Self(TYPES.intern(kind))
+        Self(TYPES.intern(kind, identity))
     }
 
     /// What the type is made of.

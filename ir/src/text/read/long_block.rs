@@ -123,7 +123,9 @@ impl<'a> Parser<'a> {
     fn outer_values(&self, other: &Self, ties: &Ties<'a>) -> Option<Vec<(Value, Value)>> {
         let mut pairs = self.members_awaited_by(other)?;
         for &(name, placeholder) in &ties.borrowed {
-            let (value, _) = self.scope.values.get(name).filter(|&(_, count)| count == 1)?;
+            // With placeholders for both `%x` and `%x#0`, the order of the uses would be lost.
+            let (value, _) =
+                self.scope.values.get(name).filter(|&(_, count)| count == 1 && !other.awaits(name))?;
             pairs.push((placeholder, value));
         }
         pairs

@@ -158,16 +158,21 @@ impl<'a> Parser<'a> {
         if self.scope.awaited.is_empty() { Ok(()) } else { self.settle(spelling.text, (first, count)) }
     }
 
-    /// Each placeholder that a parser further on has for one of several results, with that result.
+    /// Each placeholder that a parser further on has for a numbered result, with that result.
     /// `None` if either parser awaits anything else.
     pub(super) fn members_awaited_by(&self, later: &Self) -> Option<Vec<(Value, Value)>> {
         let member = |(placeholder, name): (Value, ValueName)| {
             let group = self.scope.values.get(self.spelling(name));
-            let (first, _) = group.filter(|&(_, count)| count > name.number.max(1))?;
+            let (first, _) = group.filter(|&(_, count)| count > name.number)?;
             Some((placeholder, Value::new(EntityRef::index(first) + name.number as usize)))
         };
         let uses = later.scope.awaited.values().flat_map(|numbers| numbers.values().copied());
         self.scope.awaited.is_empty().then(|| uses.map(member).collect())?
+    }
+
+    /// Whether a name has been used and is not defined yet.
+    pub(super) fn awaits(&self, name: Spelling<'a>) -> bool {
+        self.scope.awaited.contains_key(name.text)
     }
 
     /// Replaces the placeholders of a name that is now defined.
