@@ -61,7 +61,6 @@ impl Body {
                 ..*data
             }
         });
-        append(&mut self.ops, ops);
         let values = part.values.values().map(|data| ValueData {
             owner: match data.owner {
                 Owner::Op(owner) => Owner::Op(op.id(owner)),
@@ -71,13 +70,11 @@ impl Body {
             newest_use: used.optional(data.newest_use),
             ..*data
         });
-        append(&mut self.values, values);
         let uses = part.uses.values().map(|data| UseData {
             op: op.id(data.op),
             newer: used.optional(data.newer),
             older: used.optional(data.older),
         });
-        append(&mut self.uses, uses);
         let blocks = part.blocks.values().map(|data| BlockData {
             args: data.args.shifted(defined),
             arg_locs: data.arg_locs.shifted(arg_locs),
@@ -85,23 +82,29 @@ impl Body {
             first: op.optional(data.first),
             last: op.optional(data.last),
         });
-        append(&mut self.blocks, blocks);
         let regions = (part.regions.values()).map(|data| RegionData {
             blocks: data.blocks.shifted(block_lists),
             parent: op.optional(data.parent),
         });
-        append(&mut self.regions, regions);
-        append(&mut self.locs, part.locs.values().copied());
-        append(&mut self.attrs, Vec::from(part.attrs).into_iter());
-        append_pool(&mut self.operands, &part.operands, value);
-        append_pool(&mut self.defined, &part.defined, value);
-        append_pool(&mut self.arg_locs, &part.arg_locs, loc);
-        append_pool(&mut self.region_lists, &part.region_lists, region);
-        append_pool(&mut self.block_lists, &part.block_lists, block);
+        let append_rest = || {
+            append(&mut self.values, values);
+            append(&mut self.uses, uses);
+            append(&mut self.blocks, blocks);
+            append(&mut self.regions, regions);
+            append(&mut self.locs, part.locs.values().copied());
+            append(&mut self.attrs, Vec::from(part.attrs).into_iter());
+            append_pool(&mut self.operands, &part.operands, value);
+            append_pool(&mut self.defined, &part.defined, value);
+            append_pool(&mut self.arg_locs, &part.arg_locs, loc);
+            append_pool(&mut self.region_lists, &part.region_lists, region);
+            append_pool(&mut self.block_lists, &part.block_lists, block);
+        };
+        // The ops take as much memory as all the rest.
+        rayon::join(|| append(&mut self.ops, ops), append_rest);
         self.successors
             .extend(part.successors.iter().map(|(&from, list)| (op.id(from), list.shifted(block_lists))));
         self.census.absorb(&part.census);
-        self.record.absorb(&part.record, |changed| op.id(changed));
+        self.record.absorb(&part.record);
 
         self.continue_block(to, last, block.id(from));
         outer.iter().for_each(|&(placeholder, actual)| self.hand_over_uses(value.id(placeholder), actual));

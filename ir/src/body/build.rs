@@ -132,10 +132,10 @@ impl Body {
             next: None.into(),
             order: 0,
             erased: false,
-            unverified: false,
+            edited: false,
         };
         self.ops.push(data);
-        self.touch(op);
+        self.touch_new(op);
         op
     }
 }

@@ -6,8 +6,10 @@ use crate::IndexSet;
 /// What has changed since the body was last verified.
 #[derive(Clone, Default)]
 pub(crate) struct Changes {
-    /// The ops that were created, moved or edited, once each. Some may be erased by now.
-    pub(crate) ops: Vec<Op>,
+    /// The number of the first op that has been created since. Ids only grow, so new ops need no list.
+    first_new: u32,
+    /// The older ops that were moved, edited or erased, once each.
+    edited: Vec<Op>,
     /// Whether anything moved, which may break the dominance of ops that did not change.
     pub(crate) moved: bool,
     /// The revision at which the reader finished, if it made the body.
@@ -26,9 +28,8 @@ pub(super) struct Record {
 }
 
 impl Record {
-    /// Takes over the changes of an arena whose ops now have other ids.
-    pub(super) fn absorb(&mut self, other: &Self, new_id: impl Fn(Op) -> Op) {
-        self.changes.ops.extend(other.changes.ops.iter().copied().map(new_id));
+    /// Takes over the changes of an arena whose ops are all new.
+    pub(super) fn absorb(&mut self, other: &Self) {
         self.revision += other.revision;
     }
 }
@@ -44,10 +45,22 @@ impl Body {
         &self.record.changes
     }
 
+    /// The ops that were created, moved or edited, once each. Some may be erased by now.
+    pub(crate) fn changed_ops(&self) -> impl Iterator<Item = Op> {
+        let Changes { first_new, edited, .. } = &self.record.changes;
+        edited.iter().copied().chain((*first_new..self.next_op().0).map(Op))
+    }
+
+    /// How many those are.
+    pub(crate) fn change_count(&self) -> usize {
+        let Changes { first_new, edited, .. } = &self.record.changes;
+        edited.len() + self.ops.len() - *first_new as usize
+    }
+
     /// Whether `op` is among the changes.
     #[inline]
     pub(crate) fn is_unverified(&self, op: Op) -> bool {
-        self.ops[op].unverified
+        op.0 >= self.record.changes.first_new || self.ops[op].edited
     }
 
     /// Notes that the reader has made all of the body.
@@ -62,8 +75,8 @@ impl Body {
 
     /// Whether so many ops have changed that checking all costs less than choosing among them.
     pub(crate) fn is_mostly_unverified(&self) -> bool {
-        let (changed, most) = (&self.record.changes.ops, self.op_count() - self.op_count() / 8);
-        changed.len() >= most && changed.iter().filter(|op| !op.is_erased(self)).count() >= most
+        let most = self.op_count() - self.op_count() / 8;
+        self.change_count() >= most && self.changed_ops().filter(|op| !op.is_erased(self)).count() >= most
     }
 
     /// The verified ops that a change to another function may make invalid. Some may be erased by now.
@@ -71,14 +84,12 @@ impl Body {
         &self.record.symbol_users
     }
 
-    /// Forgets the changes, once they have passed.
-    pub(crate) fn accept_changes(&mut self, uses_symbols: impl Fn(Op, &Body) -> bool) {
-        for op in std::mem::take(&mut self.record.changes).ops {
-            self.ops[op].unverified = false;
-            if !op.is_erased(self) && uses_symbols(op, self) {
-                self.record.symbol_users.insert(op);
-            }
-        }
+    /// Forgets the changes, once they have passed. `symbol_users` are those among them.
+    pub(crate) fn accept_changes(&mut self, symbol_users: Vec<Op>) {
+        let none = Changes { first_new: self.next_op().0, ..Changes::default() };
+        let accepted = std::mem::replace(&mut self.record.changes, none);
+        accepted.edited.into_iter().for_each(|op| self.ops[op].edited = false);
+        self.record.symbol_users.extend(symbol_users);
     }
 
     /// The id that the next op will get. Ids only grow.
@@ -113,10 +124,15 @@ impl Body {
 
     #[inline(always)]
     pub(super) fn touch(&mut self, op: Op) {
-        self.record.revision += 1;
-        if !std::mem::replace(&mut self.ops[op].unverified, true) {
-            self.record.changes.ops.push(op);
+        if op.0 < self.record.changes.first_new && !std::mem::replace(&mut self.ops[op].edited, true) {
+            self.record.changes.edited.push(op);
         }
+        self.touch_new(op);
+    }
+
+    #[inline(always)]
+    pub(super) fn touch_new(&mut self, op: Op) {
+        self.record.revision += 1;
         if let Some(revisit) = &mut self.record.revisit {
             revisit.push(op);
         }

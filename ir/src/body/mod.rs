@@ -114,7 +114,8 @@ struct OpData {
     loc: LocId,
     facts: census::Facts,
     erased: bool,
-    unverified: bool,
+    /// Whether it is in the record's list of older ops that changed.
+    edited: bool,
 }
 
 // Sweeps are bound by memory, so an op takes no more than a cache line.
@@ -200,7 +201,6 @@ impl Body {
             return;
         }
         self.ops.reserve(ops + 2 * wrapped);
-        self.record.changes.ops.reserve(ops + 2 * wrapped);
         self.values.reserve(ops + 3 * wrapped);
         self.defined.reserve(ops + 3 * wrapped);
         self.operands.reserve(2 * ops + 3 * wrapped);

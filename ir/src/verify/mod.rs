@@ -21,7 +21,7 @@ pub use symbols::callee;
 pub use type_list::TypeList;
 
 use crate::module::is_worth_sharing;
-use crate::{Body, Module, Op, Registry, Result};
+use crate::{Body, FuncId, Module, Op, Registry, Result};
 use dominance::Dominance;
 use likeness::{Likeness, Passed, Precedents};
 use scope::Scope;
@@ -32,25 +32,25 @@ const OPS_PER_TASK: usize = 1024;
 /// Checks all that has changed in `module` since it last passed, and returns the first error.
 pub fn verify(module: &mut Module, registry: &Registry) -> Result {
     module.modules_mut().try_for_each(|nested| verify(nested, registry))?;
-    let changed: Vec<_> = module.functions().filter(|(_, ir)| has_changed(ir)).map(|(id, _)| id).collect();
-    if changed.is_empty() && !has_changed(module.globals()) {
+    let mut changed = module.functions().map(|(_, ir)| ir).filter(|ir| has_changed(ir)).peekable();
+    if changed.peek().is_none() && !has_changed(module.globals()) {
         return Ok(());
     }
-    let verifier = Verifier {
-        symbols_changed: has_changed(module.globals())
-            || changed.iter().any(|&id| module[id].is_unverified(module[id].root())),
-        module,
-        registry,
-    };
-    verifier.module()?;
-    changed.into_iter().for_each(|id| module[id].accept_changes(rules::depends_on_symbols));
-    module.globals_mut().accept_changes(rules::depends_on_symbols);
+    let symbols_changed = has_changed(module.globals()) || changed.any(|ir| ir.is_unverified(ir.root()));
+    drop(changed);
+    let verifier = Verifier { module, registry, symbols_changed };
+    let (globals, functions) = (verifier.globals()?, verifier.functions()?);
+    functions.into_iter().for_each(|(id, symbol_users)| module[id].accept_changes(symbol_users));
+    module.globals_mut().accept_changes(globals);
     Ok(())
 }
 
 fn has_changed(ir: &Body) -> bool {
-    !ir.changes().ops.is_empty()
+    ir.change_count() > 0
 }
+
+/// Those of the ops that passed which a change to another function may make invalid.
+type SymbolUsers = Vec<Op>;
 
 struct Verifier<'a> {
     module: &'a Module,
@@ -60,26 +60,33 @@ struct Verifier<'a> {
 }
 
 impl Verifier<'_> {
-    fn module(&self) -> Result {
+    fn globals(&self) -> Result<SymbolUsers> {
         let globals = self.module.globals();
         // What a module's attributes promise may be broken by a change anywhere in it.
         attributes::Checker::new(globals, self.module, self.registry).check(globals.root())?;
-        self.body(globals)?;
+        let symbol_users = self.body(globals)?;
         if has_changed(globals) {
             symbols::check_definitions(self.module)?;
         }
-        let functions: Vec<&Body> = (self.module.functions().map(|(_, ir)| ir))
-            .filter(|ir| has_changed(ir) || self.symbols_changed && !ir.symbol_users().is_empty())
-            .collect();
-        if !is_worth_sharing(functions.iter().map(|ir| ir.changes().ops.len() + ir.symbol_users().len())) {
-            return functions.into_iter().try_for_each(|ir| self.body(ir));
-        }
-        functions.into_par_iter().find_map_first(|ir| self.body(ir).err()).map_or(Ok(()), Err)
+        Ok(symbol_users)
     }
 
-    fn body(&self, ir: &Body) -> Result {
-        if ir.is_as_read() && self.check(ir, &Scope::as_read(ir)).is_ok() {
-            return Ok(());
+    fn functions(&self) -> Result<Vec<(FuncId, SymbolUsers)>> {
+        let functions: Vec<(FuncId, &Body)> = (self.module.functions())
+            .filter(|(_, ir)| has_changed(ir) || self.symbols_changed && !ir.symbol_users().is_empty())
+            .collect();
+        let check = |&(id, ir): &(FuncId, &Body)| Ok((id, self.body(ir)?));
+        if !is_worth_sharing(functions.iter().map(|(_, ir)| ir.change_count() + ir.symbol_users().len())) {
+            return functions.iter().map(check).collect();
+        }
+        in_parallel(&functions, check)
+    }
+
+    fn body(&self, ir: &Body) -> Result<SymbolUsers> {
+        if ir.is_as_read()
+            && let Ok(symbol_users) = self.check(ir, &Scope::as_read(ir))
+        {
+            return Ok(symbol_users);
         }
         if ir.is_mostly_unverified() {
             return self.check(ir, &Scope::whole(ir));
@@ -90,7 +97,7 @@ impl Verifier<'_> {
         })
     }
 
-    fn check(&self, ir: &Body, scope: &Scope) -> Result {
+    fn check(&self, ir: &Body, scope: &Scope) -> Result<SymbolUsers> {
         let unsettled = in_tasks(scope.changed.chunks(OPS_PER_TASK), |ops| self.check_form(ir, ops))?;
         scope.neighbors.iter().try_for_each(|&op| structure::check(op, ir))?;
         if scope.reordered {
@@ -100,8 +107,9 @@ impl Verifier<'_> {
                 ops.iter().try_for_each(|&op| dominance.check(op))
             })?;
         }
-        in_tasks(unsettled.iter().map(Vec::as_slice), |ops| self.check_rules(ir, ops))?;
-        scope.neighbors.iter().try_for_each(|&op| rules::check(op, ir, self.module))
+        let symbol_users = in_tasks(unsettled.iter().map(Vec::as_slice), |ops| self.check_rules(ir, ops))?;
+        scope.neighbors.iter().try_for_each(|&op| rules::check(op, ir, self.module))?;
+        Ok(symbol_users.concat())
     }
 
     /// Does all that needs no signature to hold, and returns the ops that leave more to check.
@@ -125,10 +133,14 @@ impl Verifier<'_> {
         })
     }
 
-    fn check_rules(&self, ir: &Body, ops: &[(Op, Likeness)]) -> Result {
+    fn check_rules(&self, ir: &Body, ops: &[(Op, Likeness)]) -> Result<SymbolUsers> {
         let mut attributes = attributes::Checker::new(ir, self.module, self.registry);
+        let mut symbol_users = Vec::new();
         Precedents::with(|precedents| {
             for &(op, likeness) in ops {
+                if rules::depends_on_symbols(op, ir) {
+                    symbol_users.push(op);
+                }
                 if precedents.passed(likeness) == Some(Passed::Everything) && op != ir.root() {
                     rules::check_far(op, ir, self.module)?;
                     continue;
@@ -141,7 +153,7 @@ impl Verifier<'_> {
                     precedents.record(likeness, Passed::Everything);
                 }
             }
-            Ok(())
+            Ok(symbol_users)
         })
     }
 }
@@ -154,7 +166,12 @@ fn in_tasks<'a, T: Sync + 'a, R: Send>(
     if runs.clone().map(<[T]>::len).sum::<usize>() <= OPS_PER_TASK {
         return runs.map(check).collect();
     }
-    Vec::from_iter(runs).into_par_iter().map(&check).collect::<Vec<Result<R>>>().into_iter().collect()
+    in_parallel(&Vec::from_iter(runs), |run| check(run))
+}
+
+/// The error is that of the first item that fails, whichever thread finds one first.
+fn in_parallel<T: Sync, R: Send>(items: &[T], check: impl Fn(&T) -> Result<R> + Sync) -> Result<Vec<R>> {
+    items.par_iter().map(&check).collect::<Vec<Result<R>>>().into_iter().collect()
 }
 
 /// A count with its noun: "1 operand", "2 operands".

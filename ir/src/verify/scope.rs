@@ -23,17 +23,16 @@ impl Scope {
 
     /// Every op of a function that has just been read, found without a walk, and so in no useful order.
     pub(super) fn as_read(ir: &Body) -> Self {
-        Self { changed: ir.changes().ops.clone(), neighbors: IndexSet::default(), reordered: false }
+        Self { changed: ir.changed_ops().collect(), neighbors: IndexSet::default(), reordered: false }
     }
 
     /// The ops that the record names, and those that depend on them.
     pub(super) fn changed(ir: &Body, symbols_changed: bool) -> Self {
-        let changes = ir.changes();
         let mut scope =
-            Self { changed: Vec::new(), neighbors: IndexSet::default(), reordered: changes.moved };
+            Self { changed: Vec::new(), neighbors: IndexSet::default(), reordered: ir.changes().moved };
         // Changes come in runs within one block, which is looked at once for each run.
         let (mut last_block, mut is_within) = (None, true);
-        for &op in &changes.ops {
+        for op in ir.changed_ops() {
             if op.is_erased(ir) || op.is_member_placeholder(ir) {
                 continue;
             }

@@ -12,6 +12,9 @@ use crate::{Block, Body, HashMap, Member, Module, Op, Region, Str, Value};
 
 const NONE: u32 = u32::MAX;
 
+/// A block with more ops than this is shared among threads.
+const LONG_BLOCK: usize = 1024;
+
 /// `%3`, `%arg3`, `%cst`, `%cst_3`, each perhaps with `#1`.
 #[derive(Clone, Copy)]
 struct Name {
@@ -57,6 +60,8 @@ impl Stem {
 pub(super) struct Names {
     values: SecondaryMap<Value, Name>,
     blocks: SecondaryMap<Block, u32>,
+    /// The ops of each long block, kept since following its list again would miss the cache at every op.
+    pub(super) long_blocks: HashMap<Block, Vec<Op>>,
 }
 
 impl Names {
@@ -117,6 +122,10 @@ struct Namer {
     has_lookalike: bool,
     /// The stem that each suffix in scope went to.
     suffixed: Vec<StemId>,
+    /// The ops in scope whose regions have no names yet.
+    holders: Vec<Op>,
+    /// Those of the block being named.
+    ops: Vec<Op>,
 }
 
 impl Namer {
@@ -150,7 +159,8 @@ impl Namer {
     }
 
     fn function(&mut self, ir: &Body) {
-        let mut names = Names { values: SecondaryMap::with_capacity(ir.value_count()), ..Names::default() };
+        let mut names = Names::default();
+        names.values.resize(ir.value_count());
         if !ir.is_declaration() {
             self.regions(ir.root(), ir, &mut names);
         }
@@ -165,7 +175,7 @@ impl Namer {
     }
 
     fn region(&mut self, region: Region, ir: &Body, names: &mut Names) {
-        let mut has_regions = false;
+        let outer = self.holders.len();
         for (index, &block) in region.blocks(ir).iter().enumerate() {
             if index > 0 {
                 names.blocks[block] = index as u32;
@@ -173,16 +183,22 @@ impl Namer {
             for &argument in block.args(ir) {
                 names.values[argument] = if index == 0 { self.argument() } else { self.numbered() };
             }
+            self.ops.clear();
             for op in block.ops(ir) {
                 self.results(op, ir, names);
-                has_regions |= !op.regions(ir).is_empty();
+                self.ops.push(op);
+                if !op.regions(ir).is_empty() {
+                    self.holders.push(op);
+                }
+            }
+            if self.ops.len() > LONG_BLOCK {
+                names.long_blocks.insert(block, std::mem::take(&mut self.ops));
             }
         }
-        if has_regions {
-            for block in region.blocks(ir).iter().rev() {
-                block.ops_reversed(ir).for_each(|op| self.regions(op, ir, names));
-            }
+        for at in (outer..self.holders.len()).rev() {
+            self.regions(self.holders[at], ir, names);
         }
+        self.holders.truncate(outer);
     }
 
     #[inline(always)]

@@ -5,9 +5,6 @@ use super::location::same_place;
 use crate::dialects::func;
 use crate::{Block, HashMap, Op, Region, Value};
 
-/// A block with more ops than this is shared among threads.
-const LONG_BLOCK: usize = 1024;
-
 /// When the entry block gets its label.
 #[derive(Clone, Copy, PartialEq)]
 enum EntryLabel {
@@ -85,11 +82,10 @@ impl Printer<'_> {
                 self.label(block, index == 0, predecessors.get(&block).map_or(&[], Vec::as_slice));
             }
             self.indent += 2;
-            let ops = block.ops(ir).take_while(|&op| Some(op) != elided);
-            if ops.clone().nth(LONG_BLOCK).is_some() {
-                self.in_parallel(&ops.collect::<Vec<_>>(), Self::op_on_its_line);
+            if let Some(ops) = self.names.long_blocks.get(&block) {
+                self.in_parallel(&ops[..ops.len() - usize::from(elided.is_some())], Self::op_on_its_line);
             } else {
-                ops.for_each(|op| self.op_on_its_line(op));
+                block.ops(ir).take_while(|&op| Some(op) != elided).for_each(|op| self.op_on_its_line(op));
             }
             self.indent -= 2;
         }

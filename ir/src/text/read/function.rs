@@ -1,17 +1,18 @@
 //! `func.func`, each into an arena of its own.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
-use memchr::memmem;
 use rayon::prelude::*;
 
 use super::op::Start;
+use super::survey::Survey;
 use super::{Argument, Cursor, Parser};
 use crate::dialects::func::Func;
 use crate::{Attrs, Body, Diagnostic, Loc, NewOp, Result, Type, TypeKind};
 
 /// Other threads read ahead only if this many bytes lie outside the largest function.
-const WORTH_THREADS: usize = 256 << 10;
+const WORTH_THREADS: usize = 128 << 10;
 
 /// A little less than the text of an op in a typical dump.
 pub(super) const BYTES_PER_OP: usize = 72;
@@ -45,9 +46,7 @@ impl Parser<'_> {
     /// Reads the rest of a function, unless another thread has.
     pub(super) fn function(&mut self, start: &Start) -> Result<Box<Body>> {
         if self.read_ahead.is_none() {
-            let from = self.cursor.line_start;
-            self.function_offsets =
-                memmem::find_iter(&self.source[from..], Func::DEF.name).map(|at| from + at).collect();
+            self.survey = Arc::new(Survey::of(self.source));
             self.read_ahead = Some(self.read_functions_ahead());
         }
         let (offset, ahead) = (self.cursor.offset, self.read_ahead.get_or_insert_default());
@@ -64,7 +63,7 @@ impl Parser<'_> {
     fn read_functions_ahead(&self) -> VecDeque<ReadAhead> {
         let from = self.cursor.line_start;
         let mut offsets = Vec::new();
-        for &at in &*self.function_offsets {
+        for &at in self.survey.functions.iter().skip_while(|&&at| at < from) {
             let at = at - usize::from(self.source[..at].ends_with(b"\""));
             if self.source[..at].iter().rev().find(|&&byte| byte != b' ').is_none_or(|&byte| byte == b'\n') {
                 offsets.push(at);
@@ -72,7 +71,9 @@ impl Parser<'_> {
         }
         let ends = offsets.iter().skip(1).copied().chain([self.source.len()]);
         let largest = offsets.iter().zip(ends).map(|(start, end)| end - start).max().unwrap_or(usize::MAX);
-        if (self.source.len() - from).saturating_sub(largest) < WORTH_THREADS.max(largest / 8) {
+        if (self.source.len() - from).saturating_sub(largest) < WORTH_THREADS.max(largest / 16)
+            || rayon::current_num_threads() == 1
+        {
             return VecDeque::new();
         }
         let mut cursor = self.start();
@@ -144,7 +145,7 @@ impl Parser<'_> {
 
     /// Makes room for the ops in the next `bytes` of text, and guesses how many names they have.
     pub(super) fn reserve_for(&mut self, bytes: usize) -> usize {
-        let lines = memchr::memchr_iter(b'\n', &self.rest()[..bytes]).count();
+        let lines = self.survey.line_breaks(self.source, self.cursor.offset..self.cursor.offset + bytes);
         let most_ops = (bytes / BYTES_PER_OP).min(MOST_RESERVED_OPS);
         // A line of a graph has three ops. The margin is for arguments.
         let plain = (lines + lines / 8).min(most_ops);
@@ -154,8 +155,8 @@ impl Parser<'_> {
 
     /// How many bytes lie before the next function.
     pub(super) fn likely_length(&self) -> usize {
-        let next = self.function_offsets.partition_point(|&offset| offset < self.cursor.offset);
-        self.function_offsets.get(next).unwrap_or(&self.source.len()) - self.cursor.offset
+        let next = self.survey.functions.partition_point(|&offset| offset < self.cursor.offset);
+        self.survey.functions.get(next).unwrap_or(&self.source.len()) - self.cursor.offset
     }
 
     fn generic_function(&mut self, loc: Loc) -> Result<(NewOp, Header)> {

@@ -17,6 +17,7 @@ mod op;
 mod qualified;
 mod region;
 mod scope;
+mod survey;
 mod tokens;
 mod types;
 mod values;
@@ -80,8 +81,8 @@ pub struct Parser<'a> {
     scope: values::Scope<'a>,
     /// The op whose custom form is being read, and its location.
     current: (&'static OpDef, Loc),
-    /// Where `func.func` stands in the source, once the first function is reached.
-    function_offsets: Arc<[usize]>,
+    /// Empty until the first function is reached.
+    survey: Arc<survey::Survey>,
     read_ahead: Option<VecDeque<function::ReadAhead>>,
     /// No block that starts before this offset is shared among threads.
     alone_until: usize,
@@ -134,7 +135,7 @@ impl<'a> Parser<'a> {
             ir: Body::empty(),
             scope: values::Scope::default(),
             current: (crate::dialects::builtin::Module::DEF, Loc::default()),
-            function_offsets: Arc::default(),
+            survey: Arc::default(),
             read_ahead: None,
             alone_until: 0,
             ties: None,
@@ -146,7 +147,7 @@ impl<'a> Parser<'a> {
         Self {
             aliases: self.aliases.clone(),
             depth: self.depth,
-            function_offsets: self.function_offsets.clone(),
+            survey: self.survey.clone(),
             ..Self::new(self.source, self.file, self.registry, self.options)
         }
     }
@@ -179,7 +180,7 @@ impl<'a> Parser<'a> {
         let skipped = &self.source[from.offset..offset];
         Cursor {
             offset,
-            line: from.line.saturating_add(memchr::memchr_iter(b'\n', skipped).count() as u32),
+            line: from.line.saturating_add(self.survey.line_breaks(self.source, from.offset..offset) as u32),
             line_start: memchr::memrchr(b'\n', skipped).map_or(from.line_start, |at| from.offset + at + 1),
         }
     }
@@ -188,7 +189,7 @@ impl<'a> Parser<'a> {
         Cursor { offset: 0, line: self.options.first_line, line_start: 0 }
     }
 
-    /// An error at any offset. It takes time in proportion to the offset.
+    /// An error at any offset. It may take time in proportion to the offset.
     #[cold]
     fn error_at(&self, offset: usize, message: impl Into<String>) -> Diagnostic {
         Diagnostic::error(self.loc_of(self.advanced(self.start(), offset)), message)
