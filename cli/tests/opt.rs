@@ -182,6 +182,15 @@ mod unix {
     }
 
     #[test]
+    #[cfg(target_os = "linux")]
+    fn a_huge_file_on_standard_input_is_refused_unread() {
+        let folder = folder();
+        fs::File::create(folder.path().join("huge.mlir")).unwrap().set_len(3 << 30).unwrap();
+        let (code, _, messages) = in_shell(&folder, r#"ulimit -v 2000000; "$0" opt < huge.mlir"#);
+        assert!(code == 1 && messages.contains("limit of 2 GiB"), "{messages}");
+    }
+
+    #[test]
     fn writing_keeps_links_permissions_and_devices() {
         let folder = folder();
         let target = folder.path().join("bad.mlir");

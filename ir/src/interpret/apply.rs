@@ -112,10 +112,13 @@ impl Machine<'_> {
 
     fn evaluate(&mut self, kind: KindId, operands: &[Item]) -> Items {
         let tensors: Option<Vec<Tensor>> = operands.iter().map(|item| self.tensor_of(item)).collect();
-        match tensors.and_then(|tensors| self.world.terms.evaluate(kind, &tensors)) {
-            Some(results) => results.into_iter().map(|tensor| self.held(tensor)).collect(),
-            None => {
-                Items::from_elem(self.missing(kind, operands), self.world.terms.kind(kind).elements.len())
+        let has_kernel = self.world.terms.kind(kind).has_kernel();
+        let tensors = tensors.filter(|_| has_kernel).ok_or(None);
+        match tensors.and_then(|tensors| self.evaluate_within_limits(kind, &tensors)) {
+            Ok(results) => results.into_iter().map(|tensor| self.held(tensor)).collect(),
+            Err(limit) => {
+                let missing = limit.map_or_else(|| self.missing(kind, operands), Item::Missing);
+                Items::from_elem(missing, self.world.terms.kind(kind).elements.len())
             }
         }
     }
@@ -128,7 +131,7 @@ impl Machine<'_> {
                 let types: Vec<String> =
                     operands.iter().map(|item| format!("{:?}", self.type_of(item))).collect();
                 (self.error(format!("cannot be computed for its operands ({})", types.join(", "))))
-                    .with_help("check their shapes, their sizes, and that indices are in range")
+                    .with_help("check their shapes, that indices are in range, and that the work is within the interpreter's limits")
             } else {
                 (self.error("has no kernel, so its results cannot be computed"))
                     .with_help("`compare` needs no kernel; to run the op, give it an `eval` or `run` hook")

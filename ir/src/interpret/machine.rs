@@ -8,12 +8,11 @@ use super::datum::Item;
 use super::kind::unknown;
 use super::parallel::Baton;
 use super::plan::{Action, Plan, Site};
-use super::run::too_many_elements;
 use super::terms::Term;
 use super::world::{Strand, World};
 use super::{Datum, Flow, Phase};
 use crate::dialects::builtin::{Call, TERMINATOR};
-use crate::limits::{MAX_HELD_ELEMENTS, MAX_INTERPRETED_DEPTH};
+use crate::limits::MAX_INTERPRETED_DEPTH;
 use crate::{
     Analysis, Block, Body, Dense, Diagnostic, Dims, Module, Op, Registry, Str, Symbol, Tensor, Type, Value,
 };
@@ -226,23 +225,6 @@ impl<'m> Machine<'m> {
     /// These numbers, for every replica.
     pub fn constant(&mut self, value: Tensor) -> Datum {
         if self.is_numeric() { self.held(value).into() } else { self.dense(value.to_dense()) }
-    }
-
-    /// The numbers as an item, unless too many are in use.
-    pub(super) fn held(&mut self, tensor: Tensor) -> Item {
-        const LARGE: usize = 1 << 14;
-        let (stored, tensor) = (if tensor.is_splat() { 1 } else { tensor.len() }, Arc::new(tensor));
-        if stored >= LARGE {
-            let large = &mut self.world.large;
-            large.retain(|(tensor, _)| tensor.strong_count() > 0);
-            large.push((Arc::downgrade(&tensor), stored));
-            if large.iter().map(|(_, stored)| stored).sum::<usize>() > MAX_HELD_ELEMENTS {
-                return Item::Missing(too_many_elements(
-                    self.world.plans.at(self.context.site).map(|(_, loc)| loc).unwrap_or_default(),
-                ));
-            }
-        }
-        Item::Tensor(tensor)
     }
 
     fn dense(&mut self, value: Dense) -> Datum {

@@ -28,6 +28,7 @@ mod datum;
 mod entry;
 mod kind;
 mod machine;
+mod memory;
 mod parallel;
 mod plan;
 mod random;

@@ -1,11 +1,12 @@
 //! Running a program on numbers.
 
 use super::datum::Item;
+use super::memory::too_many_elements;
 use super::world::World;
 use super::{Datum, Input, Machine, Options, entry};
 use crate::limits::MAX_HELD_ELEMENTS;
 use crate::tensor::element_count;
-use crate::{Diagnostic, IndexMap, Loc, Module, Registry, Result, Severity, Str, Tensor};
+use crate::{Diagnostic, IndexMap, Module, Registry, Result, Severity, Str, Tensor};
 
 /// What a run leaves behind.
 #[derive(Debug, Default)]
@@ -70,14 +71,6 @@ pub fn run(
     }
     results.printed = std::mem::take(&mut world.trace.printed);
     Ok(results)
-}
-
-pub(super) fn too_many_elements(loc: Loc) -> Diagnostic {
-    Diagnostic::error(
-        loc,
-        format!("the run would hold more than {MAX_HELD_ELEMENTS} elements at once, which is the limit"),
-    )
-    .with_help("run a smaller model; `compare` checks one of any size")
 }
 
 fn numbers(datum: &Datum) -> Result<Vec<Tensor>> {

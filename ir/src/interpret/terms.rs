@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use super::kind::{Kind, Nature, Scratch, plain_element, unknown};
 use super::plan::Site;
 use crate::dialects::builtin::merge;
+use crate::tensor::element_count;
 use crate::{Dense, HashMap, IndexMap, IndexSet, Str, Tensor, Type};
 
 /// Ops on constants are evaluated while no tensor stores more elements than this.
@@ -118,6 +119,17 @@ impl Terms {
 
     pub fn evaluate(&mut self, kind: KindId, operands: &[Tensor]) -> Option<Vec<Tensor>> {
         self.scratch.evaluate(&self.kinds[kind.0 as usize], operands)
+    }
+
+    /// How many elements the op's largest result has, as far as its shape rules tell.
+    pub fn largest_result(&mut self, kind: KindId, operands: &[Tensor]) -> usize {
+        let described = |x: &Tensor| {
+            let is_shape = x.len() <= MOST_SHAPE_ELEMENTS && x.stored::<i128>().is_some();
+            (Type::tensor(x.dims(), x.element()), is_shape.then(|| x.to_dense()))
+        };
+        let signature: Signature = operands.iter().map(described).collect();
+        let types = self.scratch.infer(&self.kinds[kind.0 as usize], &signature);
+        types.iter().filter_map(|ty| element_count(ty.static_dims()?)).max().unwrap_or(0)
     }
 
     /// The op's results, and `extra` further outputs.

@@ -16,10 +16,8 @@ use scalar::Data;
 pub use scalar::{Bytes, Complex, Scalar};
 pub use shape::{broadcast_dims, element_count, offset, position};
 
+use crate::limits::MAX_TENSOR_ELEMENTS;
 use crate::{Dense, Dims, Str, Type, TypeKind};
-
-/// The limit of a tensor that has not been given another.
-const DEFAULT_LIMIT: usize = 1 << 26;
 
 /// A tensor's value. It is cheap to clone and, unlike a [`Dense`], is freed when dropped.
 ///
@@ -49,7 +47,13 @@ impl Tensor {
     pub fn new<S: Scalar>(element: Type, dims: &[i64], mut items: Vec<S>) -> Option<Self> {
         let len = element_count(dims).filter(|&len| items.len() == len || items.len() == 1)?;
         items.truncate(len);
-        Some(Self { element, dims: dims.into(), len, data: S::store(items, element)?, limit: DEFAULT_LIMIT })
+        Some(Self {
+            element,
+            dims: dims.into(),
+            len,
+            data: S::store(items, element)?,
+            limit: MAX_TENSOR_ELEMENTS,
+        })
     }
 
     /// A vector of integers.

@@ -1,7 +1,7 @@
 use opsmith::dialects::builtin::Call;
-use opsmith::{Attrs, CallGraph, FuncId, IdSet, Module, ModulePass, Op, PassContext, Result};
+use opsmith::{Attrs, Body, CallGraph, FuncId, IdSet, Module, ModulePass, Op, PassContext, Result};
 use opsmith_generated::tf;
-use opsmith_generated::tf_device::{Cluster, Launch};
+use opsmith_generated::tf_device::Cluster;
 
 use super::CleanupClusterAttributes;
 use crate::support::is_replicated_core;
@@ -19,12 +19,7 @@ impl ModulePass for CleanupClusterAttributes {
                 .iter()
                 .flat_map(|holder| holder.descendants(ir))
                 .filter(|op| has_placement(op.attrs(ir)) && !op.is::<Cluster>(ir));
-            let (launches, others): (Vec<Op>, Vec<Op>) = ops.partition(|op| op.is::<Launch>(ir));
-            ir.edit_attrs(launches, clean);
-            ir.edit_attrs(others, |attrs| {
-                clean(attrs);
-                leave_device(attrs);
-            });
+            unplace(ops.collect(), ir, clean);
         });
         Ok(())
     }
@@ -65,8 +60,20 @@ pub(super) fn leave_computation(attrs: &mut Attrs) {
     attrs.unset(tf::XLA_COMPILE_DEVICE_TYPE);
 }
 
+/// Applies `edit` to the attributes of ops in a cluster, which also lose their devices.
+pub(super) fn unplace(ops: Vec<Op>, ir: &mut Body, edit: impl Fn(&mut Attrs)) {
+    // A launch's device is part of its meaning.
+    let (launches, others): (Vec<Op>, Vec<Op>) =
+        ops.into_iter().partition(|op| op.def(ir).attr(tf::DEVICE.name()).is_some());
+    ir.edit_attrs(launches, &edit);
+    ir.edit_attrs(others, |attrs| {
+        edit(attrs);
+        leave_device(attrs);
+    });
+}
+
 /// Removes an op's device, unless it is a logical core: that says how the op is sharded, which a cluster does not.
-pub(super) fn leave_device(attrs: &mut Attrs) {
+fn leave_device(attrs: &mut Attrs) {
     if attrs.get(tf::DEVICE).is_some_and(|device| device.is_empty() || !is_replicated_core(&device)) {
         attrs.unset(tf::DEVICE);
     }

@@ -112,3 +112,32 @@ fn only_so_many_regions_may_wait() {
     let error = run(&source, &Options::default(), |_| 0.0).unwrap_err();
     assert!(error.message().contains("more than 256 regions that wait"), "{error}");
 }
+
+#[test]
+fn a_result_that_cannot_be_held_is_refused_but_a_splat_is_not() {
+    // Views of one tensor count each, so they take up all the room and little memory.
+    let program = |last: &str| {
+        let view = |at| format!("%v{at} = \"tf.Reshape\"(%range, %dims) : (LONG, tensor<2xi32>) -> SQUARE\n");
+        let source = format!(
+            r#"func.func @main() -> tensor<*xi32> {{
+              %zero = "tf.Const"() {{value = dense<0> : tensor<i32>}} : () -> tensor<i32>
+              %one = "tf.Const"() {{value = dense<1> : tensor<i32>}} : () -> tensor<i32>
+              %end = "tf.Const"() {{value = dense<262144> : tensor<i32>}} : () -> tensor<i32>
+              %dims = "tf.Const"() {{value = dense<512> : tensor<2xi32>}} : () -> tensor<2xi32>
+              %range = "tf.Range"(%zero, %end, %one) : (tensor<i32>, tensor<i32>, tensor<i32>) -> LONG
+              {}%last = {last} -> tensor<*xi32>
+              "tf.Keep"({}) : ({}) -> ()
+              return %last : tensor<*xi32>
+            }}"#,
+            (0..511).map(view).collect::<String>(),
+            Vec::from_iter((0..511).map(|at| format!("%v{at}, "))).concat() + "%range",
+            "SQUARE, ".repeat(511) + "LONG",
+        );
+        source.replace("LONG", "tensor<262144xi32>").replace("SQUARE", "tensor<512x512xi32>")
+    };
+    let outcome = |last| run(&program(last), &Options::default(), |_| 0.0);
+    let error = outcome(r#""tf.Neg"(%range) : (LONG)"#).unwrap_err();
+    assert!(error.message().contains("more than 134217728 elements at once"), "{error}");
+    let filled = outcome(r#""tf.Fill"(%dims, %one) : (tensor<2xi32>, tensor<i32>)"#).unwrap();
+    assert_eq!(filled.returned[0].as_ref().unwrap().dims(), [512, 512]);
+}

@@ -97,7 +97,8 @@ fn cluster(replicas: u64, cores: u64, ops: &str) -> String {
     let ops = ops.replace("TPU", r#"_tpu_replicate = "c""#);
     module(&format!(
         r#"func.func @main() -> tensor<*xf32> {{
-          "tf.TPUReplicateMetadata"() {{_tpu_replicate = "c", num_replicas = {replicas}, num_cores_per_replica = {cores}}} : () -> ()
+          "tf.TPUReplicateMetadata"() {{_tpu_replicate = "c", num_replicas = {replicas}, num_cores_per_replica = {cores},
+            topology = "", device_assignment = [], step_marker_location = "", use_spmd_for_xla_partitioning = false}} : () -> ()
           {ops}
           return %result : tensor<*xf32>
         }}"#
@@ -139,7 +140,10 @@ fn a_huge_splat_stays_short_through_every_pipeline() {
         PIPELINES.iter().flat_map(|flags| [(flags, "4000x4000"), (flags, "2147483647x2147483647")])
     {
         let output = opt(pipeline, &cluster(1, 1, &splat_ops(dims)));
-        assert!(output.contains("tf.Cumsum") && output.len() < 10_000, "{pipeline}: {output:.2000}");
+        assert!(
+            output.starts_with("module") && output.contains("tf.Cumsum") && output.len() < 10_000,
+            "{pipeline}: {output:.2000}"
+        );
     }
 }
 

@@ -80,6 +80,7 @@ fn indentation_that_misleads_changes_nothing() {
 #[test]
 fn a_later_part_may_name_one_result_in_either_way() {
     with_line(1400, r#""tf.AddV2"(%v1#0, %v1) : (T, T) -> T"#).unwrap();
+    with_line(1400, r#""tf.Neg"(%v1#0) : (T) -> T"#).unwrap();
     with_line(1400, r#""tf.AddV2"(%pair1, %pair1#1) : (T, T) -> T"#).unwrap();
 }
 

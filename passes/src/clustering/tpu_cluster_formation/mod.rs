@@ -10,7 +10,7 @@ use opsmith_generated::tf_device::Cluster;
 use opsmith_generated::tf_type::{ResourceType, broadcast_compatible, is_handle};
 
 use super::TpuClusterFormation;
-use super::cleanup_attributes::{leave_computation, leave_device};
+use super::cleanup_attributes::{leave_computation, unplace};
 use crate::analysis::{FunctionEffects, SideEffects};
 use crate::support::wrap_in_cluster;
 use computation::Computation;
@@ -92,14 +92,7 @@ fn form_clusters(block: Block, ir: &mut Body, effects: &FunctionEffects, cx: &Pa
 fn enclose(computation: &Computation, ir: &mut Body) -> Cluster {
     let cluster = wrap_in_cluster(ir, &computation.ops, false);
     *ir.attrs_mut(cluster) = computation.cluster_attrs.clone();
-    // A launch's device is part of its meaning.
-    let (launches, others): (Vec<Op>, Vec<Op>) =
-        cluster.descendants(ir).partition(|op| op.def(ir).attr(tf::DEVICE.name()).is_some());
-    ir.edit_attrs(launches, leave_computation);
-    ir.edit_attrs(others, |attrs| {
-        leave_computation(attrs);
-        leave_device(attrs);
-    });
+    unplace(cluster.descendants(ir).collect(), ir, leave_computation);
     cluster
 }
 
