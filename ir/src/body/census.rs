@@ -142,6 +142,11 @@ impl Body {
         self.census.total
     }
 
+    /// How many of those have this fact.
+    pub(crate) fn count_with(&self, fact: Fact) -> usize {
+        self.census.kinds.iter().filter(|kind| kind.facts.has(fact)).map(|kind| kind.count as usize).sum()
+    }
+
     /// The ops below the root whose definition `select` accepts, each before the ops inside it.
     ///
     /// The walk stops at the last of them, so it costs nothing if there is none.

@@ -10,7 +10,8 @@ pub(crate) struct Changes {
     first_new: u32,
     /// The older ops that were moved, edited or erased, once each.
     edited: Vec<Op>,
-    /// Whether anything moved, which may break the dominance of ops that did not change.
+    /// Whether anything moved, which may break the dominance of ops that did not change. In a body as it was
+    /// read, whether the text may use a value before it is defined.
     pub(crate) moved: bool,
     /// The revision at which the reader finished, if it made the body.
     read_at: Option<u64>,
@@ -30,6 +31,7 @@ pub(super) struct Record {
 impl Record {
     /// Takes over the changes of an arena whose ops are all new.
     pub(super) fn absorb(&mut self, other: &Self) {
+        self.changes.moved |= other.changes.moved;
         self.revision += other.revision;
     }
 }
@@ -61,6 +63,11 @@ impl Body {
     #[inline]
     pub(crate) fn is_unverified(&self, op: Op) -> bool {
         op.0 >= self.record.changes.first_new || self.ops[op].edited
+    }
+
+    /// Notes that the text names a value before its definition, or has blocks that may run in another order.
+    pub(crate) fn note_disorder(&mut self) {
+        self.record.changes.moved = true;
     }
 
     /// Notes that the reader has made all of the body.

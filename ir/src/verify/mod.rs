@@ -98,7 +98,7 @@ impl Verifier<'_> {
     }
 
     fn check(&self, ir: &Body, scope: &Scope) -> Result<SymbolUsers> {
-        let unsettled = in_tasks(scope.changed.chunks(OPS_PER_TASK), |ops| self.check_form(ir, ops))?;
+        let unsettled = in_tasks(scope.changed.chunks(OPS_PER_TASK), |ops| self.check_form(ir, ops, scope))?;
         scope.neighbors.iter().try_for_each(|&op| structure::check(op, ir))?;
         if scope.reordered {
             let unchanged: Vec<Op> = ir.walk().filter(|&op| !ir.is_unverified(op)).collect();
@@ -113,7 +113,7 @@ impl Verifier<'_> {
     }
 
     /// Does all that needs no signature to hold, and returns the ops that leave more to check.
-    fn check_form(&self, ir: &Body, ops: &[Op]) -> Result<Vec<(Op, Likeness)>> {
+    fn check_form(&self, ir: &Body, ops: &[Op], scope: &Scope) -> Result<Vec<(Op, Likeness)>> {
         let (mut dominance, mut unsettled) = (Dominance::new(ir), Vec::new());
         Precedents::with(|precedents| {
             for &op in ops {
@@ -124,7 +124,9 @@ impl Verifier<'_> {
                     precedents.record(likeness, Passed::Signature);
                 }
                 structure::check(op, ir)?;
-                dominance.check(op)?;
+                if !scope.is_in_order {
+                    dominance.check(op)?;
+                }
                 if passed != Some(Passed::Everything) || rules::has_far(op, ir) || op == ir.root() {
                     unsettled.push((op, likeness));
                 }

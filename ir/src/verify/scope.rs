@@ -1,8 +1,10 @@
 //! Which ops of a body a change may have made invalid.
 
+use crate::body::Fact;
 use crate::{Body, IndexSet, Op};
 
 /// The ops to check.
+#[derive(Default)]
 pub(super) struct Scope {
     /// The ops that get every check.
     pub(super) changed: Vec<Op>,
@@ -10,6 +12,8 @@ pub(super) struct Scope {
     pub(super) neighbors: IndexSet<Op>,
     /// Whether a use in an op outside `changed` may have lost its definition.
     pub(super) reordered: bool,
+    /// Whether every value is known to be defined where it is used.
+    pub(super) is_in_order: bool,
 }
 
 impl Scope {
@@ -18,18 +22,19 @@ impl Scope {
         let mut changed = Vec::with_capacity(ir.op_count());
         changed.push(ir.root());
         changed.extend(ir.walk().filter(|op| !op.is_member_placeholder(ir)));
-        Self { changed, neighbors: IndexSet::default(), reordered: false }
+        Self { changed, ..Self::default() }
     }
 
     /// Every op of a function that has just been read, found without a walk, and so in no useful order.
     pub(super) fn as_read(ir: &Body) -> Self {
-        Self { changed: ir.changed_ops().collect(), neighbors: IndexSet::default(), reordered: false }
+        // The reader finds only names that are in scope, but it lets a name into an isolated op.
+        let is_in_order = !ir.changes().moved && ir.count_with(Fact::Isolated) == 1;
+        Self { changed: ir.changed_ops().collect(), is_in_order, ..Self::default() }
     }
 
     /// The ops that the record names, and those that depend on them.
     pub(super) fn changed(ir: &Body, symbols_changed: bool) -> Self {
-        let mut scope =
-            Self { changed: Vec::new(), neighbors: IndexSet::default(), reordered: ir.changes().moved };
+        let mut scope = Self { reordered: ir.changes().moved, ..Self::default() };
         // Changes come in runs within one block, which is looked at once for each run.
         let (mut last_block, mut is_within) = (None, true);
         for op in ir.changed_ops() {

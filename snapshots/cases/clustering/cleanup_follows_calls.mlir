@@ -1,8 +1,9 @@
 // passes: -tf-tpu-cleanup-cluster-attributes
-// The callee loses its device; the branch keeps its own until it is a region.
+// The callee loses its device; the branch keeps its own until it is a region. A launch needs its own.
 func.func @f(%p: tensor<i1>) {
   "tf_device.cluster"() ({
     func.call @called() : () -> ()
+    "tf_device.launch_func"() {device = "/CPU:0", func = @branch} : () -> ()
     "tf.If"(%p) {then_branch = @branch, else_branch = @branch, is_stateless = false} : (tensor<i1>) -> ()
     tf_device.return
   }) : () -> ()

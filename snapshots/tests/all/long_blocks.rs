@@ -92,6 +92,7 @@ fn a_fault_in_a_later_part_is_reported_as_ever() {
         (r#""tf.Neg"(%pair2#2) : (T) -> T"#, "`%pair2` has no result #2"),
         (r#""tf.Neg"(%c) : (T) -> T"#, "`%c` is used as `tensor<4xf32>`"),
         (r#""tf.Neg"(%v1450) : (T) -> T"#, "is not always defined by then"),
+        (r#""tf.Neg"(%pair1450#1) : (T) -> T"#, "is not always defined by then"),
         (r#""tf.Neg"(%v0) : (T) ->"#, "expected a type"),
         (r#""t"#, "does not end on its line"),
     ] {

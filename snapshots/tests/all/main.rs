@@ -12,6 +12,7 @@ mod mutations;
 mod patterns;
 mod pipelining;
 mod properties;
+mod regions;
 mod support;
 mod text;
 mod verifier;

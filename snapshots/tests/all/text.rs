@@ -188,6 +188,19 @@ fn a_long_block_and_long_strings_print_as_they_were_read() {
 }
 
 #[test]
+fn a_long_block_keeps_its_resources_in_order() {
+    let uses =
+        (0..3000).map(|n| format!("    \"tf.A\"() {{a = dense_resource<r{n}> : tensor<i8>}} : () -> ()\n"));
+    let blobs = Vec::from_iter((0..3000).map(|n| format!("      r{n}: \"0x0100000007\""))).join(",\n");
+    let source = format!(
+        "module {{\n  func.func @f() {{\n{}    return\n  }}\n}}\n\n\
+         {{-#\n  dialect_resources: {{\n    builtin: {{\n{blobs}\n    }}\n  }}\n#-}}\n",
+        uses.collect::<String>()
+    );
+    assert!(opt("", &source) == source);
+}
+
+#[test]
 fn many_functions_keep_their_order_and_their_lines() {
     let mut source = "module {\n".to_owned();
     for n in 0..10_000 {

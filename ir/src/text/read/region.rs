@@ -140,6 +140,9 @@ impl<'a> Parser<'a> {
             return Err(Diagnostic::error(loc, message).with_help("rename one of the two"));
         }
         let block = *block;
+        if !region.blocks(&self.ir).is_empty() {
+            self.ir.note_disorder();
+        }
         self.ir.attach_block(region, block);
         if self.at("(") {
             self.list("(", ")", |parser| {

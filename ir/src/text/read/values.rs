@@ -179,6 +179,7 @@ impl<'a> Parser<'a> {
     #[cold]
     fn settle(&mut self, spelling: &[u8], group: Group) -> Result {
         let Some(awaited) = self.scope.awaited.remove(spelling) else { return Ok(()) };
+        self.ir.note_disorder();
         let mut awaited = Vec::from_iter(awaited.into_values());
         awaited.sort_by_key(|(_, used)| used.offset);
         for (placeholder, used) in awaited {
