@@ -32,5 +32,8 @@ pub const MAX_PARALLEL_REGIONS: usize = 256;
 /// How many elements a computed tensor may store, unless its operands have been given another limit.
 pub(crate) const MAX_TENSOR_ELEMENTS: usize = 1 << 26;
 
+/// How many steps a kernel may take for each element that its operands' [limit](crate::Tensor::limit) allows.
+pub const KERNEL_STEPS_PER_ELEMENT: usize = 64;
+
 /// How many elements the tensors of a run on numbers may store at once. Each takes 8 or 16 bytes.
 pub const MAX_HELD_ELEMENTS: usize = 1 << 27;

@@ -8,6 +8,7 @@ use super::terms::{KindId, Term, TermList};
 use super::world::Event;
 use super::{Datum, Flow, Machine};
 use crate::def::Access;
+use crate::limits::{KERNEL_STEPS_PER_ELEMENT, MAX_TENSOR_ELEMENTS};
 use crate::{Body, Dense, NewOp, Op, Str, Symbol, Tensor, Type};
 
 type Items = SmallVec<[Item; 4]>;
@@ -130,8 +131,11 @@ impl Machine<'_> {
             Item::Missing(if kind.has_kernel() {
                 let types: Vec<String> =
                     operands.iter().map(|item| format!("{:?}", self.type_of(item))).collect();
-                (self.error(format!("cannot be computed for its operands ({})", types.join(", "))))
-                    .with_help("check their shapes, that indices are in range, and that the work is within the interpreter's limits")
+                let steps = MAX_TENSOR_ELEMENTS as u64 * KERNEL_STEPS_PER_ELEMENT as u64;
+                let help =
+                    format!("check their shapes, that indices are in range, and the limit of {steps} steps");
+                self.error(format!("cannot be computed for its operands ({})", types.join(", ")))
+                    .with_help(help)
             } else {
                 (self.error("has no kernel, so its results cannot be computed"))
                     .with_help("`compare` needs no kernel; to run the op, give it an `eval` or `run` hook")

@@ -15,6 +15,9 @@ mod structure;
 mod symbols;
 mod type_list;
 
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
 use rayon::prelude::*;
 
 pub use symbols::callee;
@@ -32,12 +35,12 @@ const OPS_PER_TASK: usize = 1024;
 /// Checks all that has changed in `module` since it last passed, and returns the first error.
 pub fn verify(module: &mut Module, registry: &Registry) -> Result {
     module.modules_mut().try_for_each(|nested| verify(nested, registry))?;
-    let mut changed = module.functions().map(|(_, ir)| ir).filter(|ir| has_changed(ir)).peekable();
-    if changed.peek().is_none() && !has_changed(module.globals()) {
+    let changed: Vec<&Body> = module.functions().map(|(_, ir)| ir).filter(|ir| has_changed(ir)).collect();
+    if changed.is_empty() && !has_changed(module.globals()) {
         return Ok(());
     }
-    let symbols_changed = has_changed(module.globals()) || changed.any(|ir| ir.is_unverified(ir.root()));
-    drop(changed);
+    let symbols_changed =
+        has_changed(module.globals()) || changed.iter().any(|ir| ir.is_unverified(ir.root()));
     let verifier = Verifier { module, registry, symbols_changed };
     let (globals, functions) = (verifier.globals()?, verifier.functions()?);
     functions.into_iter().for_each(|(id, symbol_users)| module[id].accept_changes(symbol_users));
@@ -171,9 +174,14 @@ fn in_tasks<'a, T: Sync + 'a, R: Send>(
     in_parallel(&Vec::from_iter(runs), |run| check(run))
 }
 
-/// The error is that of the first item that fails, whichever thread finds one first.
+/// The error is that of the first item that fails. Later ones are skipped, as a message may take long to make.
 fn in_parallel<T: Sync, R: Send>(items: &[T], check: impl Fn(&T) -> Result<R> + Sync) -> Result<Vec<R>> {
-    items.par_iter().map(&check).collect::<Vec<Result<R>>>().into_iter().collect()
+    let first_failure = AtomicUsize::new(usize::MAX);
+    let outcome = |(at, item): (usize, &T)| {
+        let is_wanted = at < first_failure.load(Relaxed);
+        is_wanted.then(|| check(item).inspect_err(|_| _ = first_failure.fetch_min(at, Relaxed)))
+    };
+    items.par_iter().enumerate().map(outcome).collect::<Vec<_>>().into_iter().flatten().collect()
 }
 
 /// A count with its noun: "1 operand", "2 operands".

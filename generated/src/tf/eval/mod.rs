@@ -52,9 +52,6 @@ use opsmith::{Body, Dims, Op, Tensor, Type};
 pub(super) use shapes::range;
 pub(super) use slicing::Stride;
 
-/// A kernel may take this many steps for each element that it may store.
-const STEPS_PER_ELEMENT: usize = 64;
-
 trait Results {
     fn list(self) -> Vec<Tensor>;
 }
@@ -155,5 +152,7 @@ fn spliced(dims: &[i64], range: std::ops::Range<usize>, items: &[i64]) -> Dims {
 
 /// Whether a kernel on `x` may take a step for each element of this shape.
 fn affords(x: &Tensor, steps: &[i64]) -> Option<()> {
-    (opsmith::tensor::element_count(steps)? <= x.limit().saturating_mul(STEPS_PER_ELEMENT)).then_some(())
+    (opsmith::tensor::element_count(steps)?
+        <= x.limit().saturating_mul(opsmith::limits::KERNEL_STEPS_PER_ELEMENT))
+    .then_some(())
 }
