@@ -28,6 +28,7 @@ impl Machine<'_> {
                 return Item::Missing(self.out_of_room());
             }
             self.world.large.push((Arc::downgrade(&tensor), stored));
+            self.world.most_held += stored;
         }
         Item::Tensor(tensor)
     }
@@ -40,9 +41,7 @@ impl Machine<'_> {
         kind: KindId,
         operands: &[Tensor],
     ) -> Result<Vec<Tensor>, Option<Diagnostic>> {
-        let room = self.room().max(LARGE);
-        let results = if room < MAX_TENSOR_ELEMENTS && self.world.terms.largest_result(kind, operands) > room
-        {
+        let results = if let Some(room) = self.room_if_short(kind, operands) {
             // A splat still fits.
             let cramped: Vec<Tensor> = operands.iter().map(|x| x.clone().with_limit(room)).collect();
             let results = self.world.terms.evaluate(kind, &cramped).ok_or_else(|| self.out_of_room())?;
@@ -61,10 +60,19 @@ impl Machine<'_> {
         })
     }
 
-    /// How many more elements may be held.
+    /// The room that is left, if the op's result would need more. Only a large result costs a count.
+    fn room_if_short(&mut self, kind: KindId, operands: &[Tensor]) -> Option<usize> {
+        let is_tight = self.world.most_held > MAX_HELD_ELEMENTS - MAX_TENSOR_ELEMENTS;
+        let elements = is_tight.then(|| self.world.terms.largest_result(kind, operands))?;
+        let room = (elements > LARGE).then(|| self.room().max(LARGE))?;
+        (room < elements.min(MAX_TENSOR_ELEMENTS)).then_some(room)
+    }
+
+    /// How many more elements may be held. It looks at every large tensor.
     fn room(&mut self) -> usize {
         self.world.large.retain(|(tensor, _)| tensor.strong_count() > 0);
-        MAX_HELD_ELEMENTS - self.world.large.iter().map(|(_, stored)| stored).sum::<usize>()
+        self.world.most_held = self.world.large.iter().map(|(_, stored)| stored).sum();
+        MAX_HELD_ELEMENTS - self.world.most_held
     }
 
     fn out_of_room(&self) -> Diagnostic {

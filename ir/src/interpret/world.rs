@@ -34,6 +34,8 @@ pub(super) struct World {
     pub progress: usize,
     /// The large tensors that have been computed, with their lengths.
     pub large: Vec<(Weak<Tensor>, usize)>,
+    /// The sum of those lengths. Some of the tensors may have been dropped since.
+    pub most_held: usize,
     pub trace: Trace,
 }
 
