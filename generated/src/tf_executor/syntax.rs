@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use opsmith::hooks::OpSyntax;
 use opsmith::text::{Parser, Printer, ValueName};
 use opsmith::{Body, NewOp, Op, Region, Result, Type, TypeKind, Value};
+use smallvec::SmallVec;
 
 use super::{ControlType, Enter, Exit, Graph, Island, LoopCond, Merge, Switch, SwitchN};
 
@@ -244,8 +245,11 @@ impl OpSyntax for Graph {
 impl OpSyntax for Island {
     fn parse(parser: &mut Parser<'_>, mut op: NewOp) -> Result<NewOp> {
         if parser.at("(") {
-            let controls = parser
-                .list("(", ")", |parser| parser.operand().and_then(|name| parser.resolve(name, *CONTROL)))?;
+            let mut controls = SmallVec::<[Value; 8]>::new();
+            parser.list("(", ")", |parser| {
+                let name = parser.operand()?;
+                parser.resolve(name, *CONTROL).map(|control| controls.push(control))
+            })?;
             op = op.with_operands(controls);
         }
         let body = if parser.eat("wraps") { parser.wrapped_region()? } else { parser.region(&[])? };

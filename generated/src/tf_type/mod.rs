@@ -4,8 +4,8 @@ mod relations;
 mod syntax;
 
 pub use relations::{
-    broadcast_compatible, cast_compatible, handle_to, is_handle, is_variant, most_refined, shape_of,
-    shapes_of, subtypes, with_subtypes,
+    broadcast_compatible, cast_compatible, each_subtype, handle_to, is_handle, is_variant, most_refined,
+    shape_of, shapes_of, subtypes, with_subtypes,
 };
 
 opsmith::include_ops!("tf_type.ops");

@@ -1,7 +1,7 @@
 //! Subtypes, and when two types can describe one value.
 
 use opsmith::dialects::builtin::broadcast;
-use opsmith::{Attr, Body, DenseArray, Dims, Type, Value};
+use opsmith::{Attr, Body, DenseArray, Dims, Type, TypeKind, Value};
 
 use super::{ResourceType, ShapeAttr, VariantType};
 
@@ -25,8 +25,17 @@ pub fn handle_to(value: Type) -> Type {
 
 /// The subtypes of a resource or variant, or of a tensor of them. Other types have none.
 pub fn subtypes(ty: Type) -> Vec<Type> {
-    let of_variant = || VariantType::cast(ty.element()).map(VariantType::subtypes);
-    ResourceType::cast(ty.element()).map(ResourceType::subtypes).or_else(of_variant).unwrap_or_default()
+    each_subtype(ty).collect()
+}
+
+/// Like [`subtypes`], without making a list.
+#[inline]
+pub fn each_subtype(ty: Type) -> impl Iterator<Item = Type> {
+    let stored = match ty.element().kind() {
+        TypeKind::Dialect { def, params } if [ResourceType::DEF, VariantType::DEF].contains(def) => params[0],
+        _ => None,
+    };
+    stored.and_then(Attr::items).unwrap_or_default().iter().filter_map(|item| item.to())
 }
 
 /// A resource or variant, or a tensor of them, with other subtypes. Other types stay as they are.
@@ -67,13 +76,13 @@ fn refined_element(a: Type, b: Type) -> Option<Type> {
         return None;
     }
     // A list's items may change shape as it grows, so variants never conflict.
-    let (left, right) = (subtypes(a), subtypes(b));
-    if is_variant(a) || right.is_empty() {
+    if is_variant(a) || each_subtype(b).next().is_none() {
         return Some(a);
     }
-    if left.is_empty() {
+    if each_subtype(a).next().is_none() {
         return Some(b);
     }
+    let (left, right) = (subtypes(a), subtypes(b));
     let refined: Option<Vec<Type>> = left.iter().zip(&right).map(|(&a, &b)| most_refined(a, b)).collect();
     refined.filter(|_| left.len() == right.len()).map(|refined| with_subtypes(a, &refined))
 }
@@ -85,7 +94,7 @@ pub fn broadcast_compatible(a: Type, b: Type) -> bool {
         return a == b;
     }
     let has_subtypes = |ty| is_handle(ty) || is_variant(ty);
-    let subtypes_match = || subtypes(a).into_iter().zip(subtypes(b)).all(|(a, b)| broadcast_compatible(a, b));
+    let subtypes_match = || each_subtype(a).zip(each_subtype(b)).all(|(a, b)| broadcast_compatible(a, b));
     (a.element() == b.element() || has_subtypes(a) && has_subtypes(b) && subtypes_match())
         && a.dims().zip(b.dims()).is_none_or(|(a, b)| broadcast(a, b).is_some())
 }

@@ -92,7 +92,10 @@ impl Body {
             append(&mut self.blocks, blocks);
             append(&mut self.regions, regions);
             append(&mut self.locs, part.locs.values().copied());
-            append(&mut self.attrs, Vec::from(part.attrs).into_iter());
+            append(
+                &mut self.attrs,
+                Vec::from(part.attrs).into_iter().map(|(list, owner)| (list, op.id(owner))),
+            );
             append_pool(&mut self.operands, &part.operands, value);
             append_pool(&mut self.defined, &part.defined, value);
             append_pool(&mut self.arg_locs, &part.arg_locs, loc);

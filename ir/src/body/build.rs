@@ -126,7 +126,7 @@ impl Body {
             loc: self.store_loc(loc),
             operands: self.add_uses(op, operands),
             regions: List::default(),
-            attrs: (!attrs.is_empty()).then(|| self.attrs.push(attrs)).into(),
+            attrs: (!attrs.is_empty()).then(|| self.attrs.push((attrs, op))).into(),
             parent: None.into(),
             prev: None.into(),
             next: None.into(),

@@ -1,6 +1,7 @@
 //! Changes to ops that exist.
 
 use cranelift_entity::EntityRef;
+use smallvec::SmallVec;
 
 use super::{Body, Op, Operand, Owner, Place, Region, Use, UseId, Value};
 use crate::def::OPERAND_SEGMENT_SIZES;
@@ -44,15 +45,15 @@ impl Body {
 
     /// Replaces the uses of an op's results with those of `new`, and erases it.
     pub fn replace_with_op(&mut self, op: impl Into<Op>, new: impl Into<Op>) {
-        let results = new.into().results(self).to_vec();
+        let results = SmallVec::<[Value; 4]>::from_slice(new.into().results(self));
         self.replace(op, &results);
     }
 
     /// Makes every use of `old` a use of `new`.
     pub fn replace_uses(&mut self, old: Value, new: Value) {
-        let newest = |ir: &Body| old.uses(ir).next().filter(|_| old != new);
-        while let Some(Use { op, index }) = newest(self) {
-            self.set_operand(op, index, new);
+        while let Some(id) = self.values[old].newest_use.expand().filter(|_| old != new) {
+            self.redirect_use(id, new);
+            self.touch(self.uses[id].op);
         }
     }
 
@@ -87,12 +88,16 @@ impl Body {
     /// Sets operand number `index`.
     pub fn set_operand(&mut self, op: impl Into<Op>, index: usize, value: Value) {
         let op = op.into();
-        let list = self.ops[op].operands;
-        let old = std::mem::replace(&mut self.operands[list][index], value);
-        let id = UseId::new(list.slots().start + index);
+        let slot = self.ops[op].operands.slots().nth(index).expect("the op has the operand");
+        self.redirect_use(UseId::new(slot), value);
+        self.touch(op);
+    }
+
+    #[inline(always)]
+    fn redirect_use(&mut self, id: UseId, value: Value) {
+        let old = std::mem::replace(self.operands.slot_mut(id.index()), value);
         self.unlink_use(id, old);
         self.link_use(id, value);
-        self.touch(op);
     }
 
     /// Replaces all operands. For an op with several lists, use [`Body::set_operand_list`].
@@ -193,9 +198,9 @@ impl Body {
         if self.root == op.into() {
             self.name = None;
         }
-        let id = self.ops[op].attrs.expand().unwrap_or_else(|| self.attrs.push(Attrs::new()));
+        let id = self.ops[op].attrs.expand().unwrap_or_else(|| self.attrs.push((Attrs::new(), op)));
         self.ops[op].attrs = id.into();
-        &mut self.attrs[id]
+        &mut self.attrs[id].0
     }
 
     /// Applies `edit` to the attributes of each op, once for all ops that share theirs, so that they still do.

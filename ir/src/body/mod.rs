@@ -17,6 +17,7 @@ mod new_op;
 mod op;
 mod order;
 mod pool;
+mod search;
 mod value;
 mod walk;
 
@@ -78,7 +79,8 @@ pub struct Body {
     blocks: PrimaryMap<Block, BlockData>,
     regions: PrimaryMap<Region, RegionData>,
     locs: PrimaryMap<LocId, Loc>,
-    attrs: PrimaryMap<AttrsId, Attrs>,
+    /// Each with its op, so that a search by attributes needs no walk.
+    attrs: PrimaryMap<AttrsId, (Attrs, Op)>,
     operands: Pool<Value>,
     /// One for each slot of `operands`.
     uses: PrimaryMap<UseId, UseData>,

@@ -156,7 +156,7 @@ impl Op {
     /// All stored attributes, declared or not.
     #[inline]
     pub fn attrs(self, ir: &Body) -> &Attrs {
-        ir.ops[self].attrs.expand().map_or(&NO_ATTRS, |id| &ir.attrs[id])
+        ir.ops[self].attrs.expand().map_or(&NO_ATTRS, |id| &ir.attrs[id].0)
     }
 
     /// The stored value of an attribute or marker. An op's own accessors also apply defaults.

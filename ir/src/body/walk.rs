@@ -147,6 +147,15 @@ impl Body {
     pub fn all<T: OpView>(&self) -> Vec<T> {
         self.walk_kinds(T::admits).map(T::wrap).collect()
     }
+
+    /// Like [`Body::all`], but with each op after those inside it.
+    pub fn all_inner_first<T: OpView>(&self) -> Vec<T> {
+        let all = self.all();
+        if all.len() <= 1 {
+            return all;
+        }
+        self.root().descendants_inner_first(self).into_iter().filter_map(|op| op.cast(self)).collect()
+    }
 }
 
 /// MLIR visits an op's operands after the ops inside it, and the order shows in outlined functions.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::{Attr, AttrValue, Key, Str, Symbol};
+use super::{Attr, AttrValue, Digest, Key, Str, Symbol};
 
 type Entry = (Str, Attr);
 type Entries = SmallVec<[Entry; 4]>;
@@ -19,7 +19,27 @@ pub struct Attrs(Option<Arc<List>>);
 struct List {
     /// What the entries hold or have held: a bit for each length of name, and [`MAY_NAME_SYMBOL`].
     summary: u64,
+    /// The sum of the entries' digests, so that hashing a list reads none of them.
+    digest: u64,
     entries: Entries,
+}
+
+impl List {
+    fn of(entries: Entries) -> Self {
+        let summary = entries.iter().fold(0, |summary, &entry| summary | summary_of(entry));
+        let digest = entries.iter().fold(0u64, |sum, &entry| sum.wrapping_add(Digest::of(entry)));
+        Self { summary, digest, entries }
+    }
+
+    fn count_in(&mut self, entry: Entry) {
+        self.summary |= summary_of(entry);
+        self.digest = self.digest.wrapping_add(Digest::of(entry));
+    }
+
+    fn count_out(&mut self, entry: Entry) -> Attr {
+        self.digest = self.digest.wrapping_sub(Digest::of(entry));
+        entry.1
+    }
 }
 
 const MAY_NAME_SYMBOL: u64 = 1;
@@ -83,9 +103,12 @@ impl Attrs {
             Ok(at) if entries[at].1 == value => Some(value),
             found => {
                 let list = self.unshared();
-                list.summary |= summary_of((name, value));
+                list.count_in((name, value));
                 match found {
-                    Ok(at) => return Some(std::mem::replace(&mut list.entries[at].1, value)),
+                    Ok(at) => {
+                        let old = std::mem::replace(&mut list.entries[at], (name, value));
+                        return Some(list.count_out(old));
+                    }
                     Err(at) => list.entries.insert(at, (name, value)),
                 }
                 None
@@ -95,16 +118,21 @@ impl Attrs {
 
     /// Removes the attribute called `name`, and returns what stood there.
     pub fn remove(&mut self, name: &str) -> Option<Attr> {
-        self.position(name).map(|at| self.unshared().entries.remove(at).1)
+        let at = self.position(name)?;
+        let list = self.unshared();
+        let old = list.entries.remove(at);
+        Some(list.count_out(old))
     }
 
     /// Keeps the attributes that `keep` accepts.
     pub fn retain(&mut self, mut keep: impl FnMut(Str, Attr) -> bool) {
         let Some(first) = self.iter().position(|(name, value)| !keep(name, value)) else { return };
-        let mut positions = 0..;
-        self.unshared().entries.retain(|&mut (name, value)| {
-            positions.next().is_some_and(|at| at < first || at > first && keep(name, value))
-        });
+        let mut kept = Entries::from_slice(&self.entries()[..first]);
+        self.iter()
+            .skip(first + 1)
+            .filter(|&(name, value)| keep(name, value))
+            .for_each(|entry| kept.push(entry));
+        *self = Self::from_sorted(kept);
     }
 
     /// The attributes, in the order of their names.
@@ -131,6 +159,12 @@ impl Attrs {
         self.0.as_ref().map_or(0, |entries| Arc::as_ptr(entries).addr())
     }
 
+    /// Whether [`Attrs::each_symbol`] may find one.
+    #[inline(always)]
+    pub(crate) fn may_name_symbol(&self) -> bool {
+        self.entries_if(MAY_NAME_SYMBOL).is_some()
+    }
+
     /// Calls `visit` on each symbol that the attributes name, in the order of their names.
     #[inline(always)]
     pub(crate) fn each_symbol(&self, mut visit: impl FnMut(Symbol)) {
@@ -154,7 +188,7 @@ impl Attrs {
         let list = self.0.get_or_insert_default();
         if Arc::strong_count(list) > 1 {
             // Cloning a `SmallVec` goes item by item.
-            *list = Arc::new(List { summary: list.summary, entries: Entries::from_slice(&list.entries) });
+            *list = Arc::new(List { entries: Entries::from_slice(&list.entries), ..**list });
         }
         Arc::make_mut(list)
     }
@@ -174,8 +208,11 @@ impl Attrs {
             entries.sort_by_key(|entry| entry.0);
             entries.dedup_by_key(|entry| entry.0);
         }
-        let summary = entries.iter().fold(0, |summary, &entry| summary | summary_of(entry));
-        Self((!entries.is_empty()).then(|| Arc::new(List { summary, entries })))
+        Self::from_sorted(entries)
+    }
+
+    fn from_sorted(entries: Entries) -> Self {
+        Self((!entries.is_empty()).then(|| Arc::new(List::of(entries))))
     }
 }
 
@@ -191,7 +228,7 @@ impl Eq for Attrs {}
 impl Hash for Attrs {
     #[inline]
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.entries().hash(state);
+        state.write_u64(self.0.as_ref().map_or(0, |list| list.digest));
     }
 }
 
@@ -225,7 +262,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_change_to_a_clone_leaves_the_original() {
+    fn a_change_to_a_clone_leaves_the_original_and_hashes_like_a_fresh_list() {
         let entry = |name: &str, value: i64| (Str::new(name), Attr::of(value));
         let entries = [entry("a", 1), entry("b", 2), entry("c", 3)];
         let original: Attrs = entries.into_iter().collect();
@@ -233,6 +270,7 @@ mod tests {
             let mut copy = original.clone();
             edit(&mut copy);
             assert!(original.iter().eq(entries));
+            assert_eq!(Digest::of(&copy), Digest::of(Attrs::from_iter(copy.iter())));
             copy.iter().collect::<Vec<_>>()
         };
         assert_eq!(edited(&|attrs| _ = attrs.remove("a")), entries[1..]);

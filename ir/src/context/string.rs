@@ -1,5 +1,6 @@
 use std::cmp::Ordering;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::ops::Deref;
 
 use super::intern::{Interner, Recent, compare_by_address};
@@ -26,6 +27,21 @@ impl Content {
 impl<K: AsRef<[u8]>> PartialEq<K> for Content {
     fn eq(&self, other: &K) -> bool {
         self.bytes == other.as_ref()
+    }
+}
+
+/// A string that hashes as its bytes do.
+struct Text(String);
+
+impl AsRef<[u8]> for Text {
+    fn as_ref(&self) -> &[u8] {
+        self.0.as_bytes()
+    }
+}
+
+impl Hash for Text {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.as_ref().hash(state);
     }
 }
 
@@ -76,7 +92,11 @@ impl From<&str> for Str {
 impl From<String> for Str {
     fn from(text: String) -> Self {
         // It may be the text of a whole module, which is not worth a copy.
-        Self(STRINGS.intern(text.into_bytes(), |bytes| Content::of(Box::leak(bytes.into()))))
+        let content = |Text(text)| {
+            let text: &'static str = Box::leak(text.into_boxed_str());
+            Content { bytes: text.as_bytes(), text }
+        };
+        Self(STRINGS.intern(Text(text), content))
     }
 }
 

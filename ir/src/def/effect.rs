@@ -38,31 +38,39 @@ impl Op {
     /// The op's own effects, leaving out those of ops within it. `None` means that they are unknown.
     #[inline]
     pub fn effects(self, ir: &Body) -> Option<Vec<Effect>> {
-        if self.fact(ir, Fact::EffectFree) { Some(Vec::new()) } else { self.declared_effects(ir) }
+        let mut effects = Vec::new();
+        self.each_effect(ir, |effect| effects.push(effect)).then_some(effects)
     }
 
-    fn declared_effects(self, ir: &Body) -> Option<Vec<Effect>> {
+    /// Calls `visit` on each of [`Op::effects`], and returns whether they are known. If not, it may have seen some.
+    #[inline]
+    pub fn each_effect(self, ir: &Body, mut visit: impl FnMut(Effect)) -> bool {
+        self.fact(ir, Fact::EffectFree) || self.each_declared_effect(ir, &mut visit)
+    }
+
+    fn each_declared_effect(self, ir: &Body, visit: &mut dyn FnMut(Effect)) -> bool {
         let def = self.def(ir);
         let on = |handle: Option<Value>| {
             move |&EffectDef(access, resource): &EffectDef| Effect { access, resource, handle }
         };
-        let mut effects: Vec<Effect> = def.effects.iter().map(on(None)).collect();
-        let mut known = !effects.is_empty() || def.has_trait(&PURE) || def.has_trait(&RECURSIVE_EFFECTS);
+        def.effects.iter().map(on(None)).for_each(&mut *visit);
+        let mut known = !def.effects.is_empty();
         let mut add = |value: &ValueDef, slot: Slot| {
             if !value.effects.is_empty() {
                 known = true;
                 for &handle in self.slot(ir, slot) {
-                    value.effects.iter().map(on(Some(handle))).for_each(|effect| effects.push(effect));
+                    value.effects.iter().map(on(Some(handle))).for_each(&mut *visit);
                 }
             }
         };
         def.operands.iter().enumerate().for_each(|(index, value)| add(value, Slot::Operand(index)));
         def.results.iter().enumerate().for_each(|(index, value)| add(value, Slot::Result(index)));
         for hook in def.behaviors().filter_map(|behavior| behavior.effects) {
+            let Some(effects) = hook(self, ir) else { return false };
             known = true;
-            effects.extend(hook(self, ir)?);
+            effects.into_iter().for_each(&mut *visit);
         }
-        known.then_some(effects)
+        known || def.has_trait(&PURE) || def.has_trait(&RECURSIVE_EFFECTS)
     }
 
     /// Whether the op, with all that is within it, is known to have no effect.
@@ -87,7 +95,10 @@ impl Op {
         }
         let mut pending = smallvec::SmallVec::<[Op; 4]>::from_elem(self, 1);
         while let Some(op) = pending.pop() {
-            if !op.effects(ir).is_some_and(|effects| effects.into_iter().all(|effect| accept(op, effect))) {
+            let mut are_accepted = true;
+            if !op.each_effect(ir, |effect| are_accepted = are_accepted && accept(op, effect))
+                || !are_accepted
+            {
                 return false;
             }
             if !op.regions(ir).is_empty() && op.has_trait(ir, &RECURSIVE_EFFECTS) {

@@ -278,7 +278,7 @@ impl OpDef {
             let mut sources = sources.iter().map(|source| source.ty(ir));
             match result.arity {
                 Arity::One => {
-                    types.push(result.type_from(sources.next()).unwrap_or(Type::new(TypeKind::None)))
+                    types.push(result.type_from(sources.next()).unwrap_or_else(|| Type::new(TypeKind::None)))
                 }
                 Arity::Optional | Arity::List => types.extend(sources),
             }

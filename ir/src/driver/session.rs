@@ -88,17 +88,17 @@ impl Session<'_> {
         let read = timer.time("Read", || text::read(part.text, file, registry, &options));
         let verified = read
             .and_then(|mut module| timer.time("Verify", || verify(&mut module, registry)).map(|()| module));
-        let mut module = match verified {
+        let module = match verified {
             Ok(module) => module,
             Err(error) => return (None, vec![error]),
         };
         let mut journal = Journal::new(settings.explain.is_some(), &settings.print_changed, usize::MAX);
         let mut check = settings.verify_semantics.then(|| SemanticsCheck::new(registry));
         let observers = (((progress, &mut check), Dumps { settings, log }), (&mut journal, &mut *timer));
-        let mut outcome = settings.pipeline.run(&mut module, registry, observers);
+        let (module, mut outcome) = settings.pipeline.transform(module, registry, observers);
         self.tell(&journal, source, &mut outcome.diagnostics, log);
         outcome.diagnostics.extend(check.iter().flat_map(SemanticsCheck::findings));
-        ((!outcome.failed()).then_some(module), outcome.diagnostics)
+        (module.filter(|_| !outcome.failed()), outcome.diagnostics)
     }
 
     /// Dumps would write over a line of progress, and show progress by themselves.

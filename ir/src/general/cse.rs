@@ -1,8 +1,8 @@
 use smallvec::SmallVec;
 
 use super::Cse;
-use crate::def::{Access, OpDef};
-use crate::dialects::builtin::{COMMUTATIVE, ISOLATED_FROM_ABOVE, TERMINATOR};
+use crate::body::Fact;
+use crate::def::{Access, Effect, OpDef};
 use crate::rewrite::is_dead;
 use crate::{Attrs, Block, Body, FunctionPass, Op, PassContext, Region, Result, Type, Value};
 
@@ -36,7 +36,7 @@ struct Merger {
 
 impl Merger {
     fn regions(&mut self, ir: &mut Body, op: Op) {
-        let is_isolated = !op.def(ir).is_declared || op.has_trait(ir, &ISOLATED_FROM_ABOVE);
+        let is_isolated = !op.def(ir).is_declared || op.fact(ir, Fact::Isolated);
         let outer = is_isolated.then(|| std::mem::take(&mut self.available));
         op.regions(ir).to_vec().into_iter().for_each(|region| self.region(ir, region));
         if let Some(outer) = outer {
@@ -58,7 +58,9 @@ impl Merger {
 
     fn block(&mut self, ir: &mut Body, block: Block) {
         let mut writes = 0;
-        for op in block.ops(ir).collect::<Vec<Op>>() {
+        let ops: Vec<Op> = block.ops(ir).collect();
+        self.available.reserve(ops.len());
+        for op in ops {
             if !op.regions(ir).is_empty() {
                 self.regions(ir, op);
             }
@@ -81,23 +83,23 @@ impl Merger {
 
 /// `None` for an op that is never merged.
 fn computation(op: Op, ir: &Body, state: (Block, usize)) -> Option<Computation> {
-    let effects = op.effects(ir)?;
-    if op.has_trait(ir, &TERMINATOR)
-        || !op.regions(ir).is_empty()
-        || effects.iter().any(|effect| effect.access != Access::Read)
-    {
+    let (mut reads, mut does_more) = (false, false);
+    let note =
+        |effect: Effect| *if effect.access == Access::Read { &mut reads } else { &mut does_more } = true;
+    if !op.each_effect(ir, note) || does_more || op.fact(ir, Fact::Terminator) || !op.regions(ir).is_empty() {
         return None;
     }
     let mut operands = SmallVec::from_slice(op.operands(ir));
-    if op.has_trait(ir, &COMMUTATIVE) {
+    if op.fact(ir, Fact::Commutative) {
         operands.sort();
     }
-    let types = op.results(ir).iter().map(|result| result.ty(ir)).collect();
+    let mut types = SmallVec::new();
+    op.results(ir).iter().for_each(|result| types.push(result.ty(ir)));
     Some(Computation {
         def: op.def(ir),
         operands,
         types,
         attrs: op.attrs(ir).clone(),
-        state: (!effects.is_empty()).then_some(state),
+        state: reads.then_some(state),
     })
 }

@@ -3,8 +3,8 @@ use crate::dialects::builtin::Call;
 use crate::dialects::func;
 use crate::limits::{MAX_COPIED_OPS, MAX_NESTING};
 use crate::{
-    Body, CallGraph, Diagnostic, FuncId, IdMap, IdSet, Module, ModulePass, NewOp, Op, PassContext, Result,
-    Type, Value,
+    Attrs, Body, CallGraph, Diagnostic, FuncId, IdMap, IdSet, Module, ModulePass, NewOp, Op, PassContext,
+    Result, Type, Value,
 };
 
 /// Simplifying can turn an op into a call, which inlining can make simpler again.
@@ -129,9 +129,7 @@ impl Round {
             while let Some(call) = calls.pop() {
                 if let Some(inlined) = self.try_inline(module, id, call) {
                     let ir = &module[id];
-                    let nested: Vec<Call> =
-                        inlined.iter().flat_map(|op| op.walk(ir)).filter_map(|op| op.cast(ir)).collect();
-                    calls.extend(nested.into_iter().rev());
+                    calls.extend(inlined.into_iter().rev().filter_map(|op| op.cast::<Call>(ir)));
                     inlined_any = true;
                 }
             }
@@ -139,6 +137,7 @@ impl Round {
         inlined_any
     }
 
+    /// Returns the copied ops, at any depth, that are calls or name a symbol.
     fn try_inline(&mut self, module: &mut Module, caller: FuncId, call: Call) -> Option<Vec<Op>> {
         let id = module.lookup(call.callee(&module[caller])).filter(|&id| !self.recursive.contains(id))?;
         let (ir, callee) = module.pair_mut(caller, id)?;
@@ -154,7 +153,9 @@ impl Round {
         }
         let inlined = inline_call(ir, call, callee)?;
         let ir = &module[caller];
-        for name in inlined.iter().flat_map(|op| op.walk(ir)).flat_map(|op| op.symbols(ir)) {
+        let is_namer = |op: &Op| op.attrs(ir).may_name_symbol() || op.is::<Call>(ir);
+        let inlined: Vec<Op> = inlined.iter().flat_map(|op| op.walk(ir)).filter(is_namer).collect();
+        for name in inlined.iter().flat_map(|op| op.symbols(ir)) {
             module
                 .lookup(name)
                 .into_iter()
@@ -173,8 +174,8 @@ impl Round {
             return;
         }
         let ir = module.remove_function(id);
-        for named in ir.root().walk(&ir).flat_map(|op| op.symbols(&ir)).filter_map(|name| module.lookup(name))
-        {
+        let namers = [ir.root()].into_iter().chain(ir.all_whose_attrs(Attrs::may_name_symbol));
+        for named in namers.flat_map(|op| op.symbols(&ir)).filter_map(|name| module.lookup(name)) {
             *self.uses.slot(named).get_or_insert_default() -= 1;
         }
     }

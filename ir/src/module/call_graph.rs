@@ -2,7 +2,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use crate::{Analysis, Body, FuncId, IdMap, IdSet, Module, Op};
+use crate::{Analysis, Attrs, Body, FuncId, IdMap, IdSet, Module, Op};
 
 const FUNCTIONS_PER_TASK: usize = 256;
 
@@ -66,7 +66,7 @@ struct NamedSymbols(Vec<(Op, crate::Symbol)>);
 impl Analysis<Body> for NamedSymbols {
     fn compute(ir: &Body) -> Self {
         let mut named = Vec::new();
-        for op in ir.root().walk(ir) {
+        for op in [ir.root()].into_iter().chain(ir.all_whose_attrs(Attrs::may_name_symbol)) {
             op.attrs(ir).each_symbol(|symbol| named.push((op, symbol)));
         }
         Self(named)

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::{Condition, PassDef};
-use crate::{Diagnostic, Loc, Module, Registry, Result};
+use crate::{Attr, Diagnostic, Key, Loc, Module, Registry, Result};
 
 impl fmt::Display for Condition {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -23,7 +23,7 @@ impl Condition {
                 bodies.find_map(|ir| Some(ir.walk_kinds(|other| other == def).next()?.loc(ir)))
             }
             Self::NoMarker(name) => {
-                bodies.find_map(|ir| Some(ir.walk().find(|op| op.attrs(ir).named(name).is_some())?.loc(ir)))
+                bodies.find_map(|ir| Some(ir.all_with(Key::<Attr>::new(name)).first()?.loc(ir)))
             }
         }
     }

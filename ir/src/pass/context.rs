@@ -7,8 +7,15 @@ use crate::{Attrs, Diagnostic, Registry};
 pub struct PassContext<'a> {
     registry: &'a Registry,
     module_attrs: &'a Attrs,
-    explains: bool,
+    wishes: Wishes,
     reports: Mutex<Reports>,
+}
+
+/// What the caller of a run needs of its passes.
+#[derive(Clone, Copy)]
+pub(crate) struct Wishes {
+    pub(crate) explains: bool,
+    pub(crate) keeps_refused_module: bool,
 }
 
 /// All that a pass has said.
@@ -28,8 +35,8 @@ impl Extend<Reports> for Reports {
 }
 
 impl<'a> PassContext<'a> {
-    pub(crate) fn new(registry: &'a Registry, module_attrs: &'a Attrs, explains: bool) -> Self {
-        Self { registry, module_attrs, explains, reports: Mutex::default() }
+    pub(crate) fn new(registry: &'a Registry, module_attrs: &'a Attrs, wishes: Wishes) -> Self {
+        Self { registry, module_attrs, wishes, reports: Mutex::default() }
     }
 
     /// The dialects and passes of the running tool.
@@ -49,12 +56,17 @@ impl<'a> PassContext<'a> {
 
     /// Whether remarks are wanted. Ask before any work that only they need.
     pub fn explains(&self) -> bool {
-        self.explains
+        self.wishes.explains
+    }
+
+    /// Whether anyone can see the module after an error. If not, a pass needs no copy to go back to.
+    pub fn keeps_refused_module(&self) -> bool {
+        self.wishes.keeps_refused_module
     }
 
     /// Records the reason for a decision. `make` is called only if remarks are wanted, as with `--explain`.
     pub fn remark(&self, make: impl FnOnce() -> Remark) {
-        if self.explains {
+        if self.explains() {
             let remark = make();
             self.reports.lock().unwrap_or_else(PoisonError::into_inner).remarks.push(remark);
         }

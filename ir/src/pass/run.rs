@@ -1,7 +1,7 @@
 //! Running a pipeline.
 
 use super::conditions::{check_ensures, check_requires};
-use super::context::Reports;
+use super::context::{Reports, Wishes};
 use super::pipeline::{Instance, Stage};
 use super::{FunctionPass, PassContext, PassDef, Pipeline, Remark};
 use crate::verify::verify;
@@ -93,9 +93,25 @@ impl Pipeline {
     ///
     /// Functions are shared out on the current rayon pool.
     pub fn run(&self, module: &mut Module, registry: &Registry, mut observer: impl Observer) -> Outcome {
-        let mut run = Run { registry, observer: &mut observer, outcome: Outcome::default() };
-        let _ = run.record(verify(module, registry).err()).and_then(|()| run.pipeline(self, module));
-        run.outcome
+        Run { registry, observer: &mut observer, outcome: Outcome::default(), keeps_refused_module: true }
+            .finish(self, module)
+    }
+
+    /// Like [`Pipeline::run`], but the module is lost if a pass fails, which spares some passes a copy.
+    pub(crate) fn transform(
+        &self,
+        mut module: Module,
+        registry: &Registry,
+        mut observer: impl Observer,
+    ) -> (Option<Module>, Outcome) {
+        let run = Run {
+            registry,
+            observer: &mut observer,
+            outcome: Outcome::default(),
+            keeps_refused_module: false,
+        };
+        let outcome = run.finish(self, &mut module);
+        ((!outcome.failed()).then_some(module), outcome)
     }
 }
 
@@ -108,9 +124,16 @@ struct Run<'a> {
     registry: &'a Registry,
     observer: &'a mut dyn Observer,
     outcome: Outcome,
+    keeps_refused_module: bool,
 }
 
 impl Run<'_> {
+    fn finish(mut self, pipeline: &Pipeline, module: &mut Module) -> Outcome {
+        let _ =
+            self.record(verify(module, self.registry).err()).and_then(|()| self.pipeline(pipeline, module));
+        self.outcome
+    }
+
     fn pipeline(&mut self, pipeline: &Pipeline, module: &mut Module) -> Progress {
         pipeline.stages.iter().try_for_each(|stage| match stage {
             Stage::Pass(pass, instance) => self.pass(pass, instance, module),
@@ -122,7 +145,11 @@ impl Run<'_> {
         let ready =
             check_requires(pass, module, self.registry).and_then(|()| self.observer.before(pass, module));
         self.record(ready.err())?;
-        let reports = instance.run(module, self.registry, self.observer.wants_remarks());
+        let wishes = Wishes {
+            explains: self.observer.wants_remarks(),
+            keeps_refused_module: self.keeps_refused_module,
+        };
+        let reports = instance.run(module, self.registry, wishes);
         if !reports.remarks.is_empty() {
             self.observer.remarked(pass, &reports.remarks);
         }
@@ -145,16 +172,16 @@ impl Run<'_> {
 }
 
 impl Instance {
-    fn run(&self, module: &mut Module, registry: &Registry, explains: bool) -> Reports {
+    fn run(&self, module: &mut Module, registry: &Registry, wishes: Wishes) -> Reports {
         let attrs = module.attrs().clone();
-        let context = || PassContext::new(registry, &attrs, explains);
+        let context = || PassContext::new(registry, &attrs, wishes);
         match self {
             Self::Module(pass) => reports(context(), |cx| pass.run(module, cx)),
             Self::Functions(pass) => on_functions(&**pass, module, context),
             Self::Everything(pass) => {
                 let mut all = on_functions(&**pass, module, context);
                 all.extend([reports(context(), |cx| pass.run(module.globals_mut(), cx))]);
-                all.extend(module.modules_mut().map(|nested| self.run(nested, registry, explains)));
+                all.extend(module.modules_mut().map(|nested| self.run(nested, registry, wishes)));
                 all
             }
         }

@@ -8,6 +8,7 @@ use crate::{Block, Body, HashMap, Op, Place};
 pub(super) fn gather(ir: &mut Body) {
     let constants: Vec<Op> = ir.walk_kinds(|def| def.has_trait(&CONSTANT_LIKE)).collect();
     let (mut known, mut last_gathered) = (HashMap::default(), HashMap::<Block, Op>::default());
+    known.reserve(constants.len());
     let mut last_home: Option<(Block, Block)> = None;
     for op in constants {
         let (Some(value), &[result]) = (op.attrs(ir).named("value"), op.results(ir)) else { continue };

@@ -1,5 +1,7 @@
 //! Folding: replacing an op with values that exist or with constants.
 
+use smallvec::SmallVec;
+
 use crate::body::Fact;
 use crate::dialects::builtin;
 use crate::hooks::Folded;
@@ -139,7 +141,7 @@ fn sort_operands(op: Op, ir: &mut Body) -> bool {
     if op.operands(ir).is_sorted_by_key(is_constant) {
         return false;
     }
-    let mut operands = op.operands(ir).to_vec();
+    let mut operands = SmallVec::<[Value; 4]>::from_slice(op.operands(ir));
     operands.sort_by_key(is_constant);
     ir.set_operands(op, operands);
     true

@@ -57,9 +57,11 @@ impl<'a> Rewrite<'a> {
         if values.len() != root.results(ir).len() || values.iter().any(|value| value.op(ir) == Some(root)) {
             return None;
         }
-        let used = self.created.iter().flat_map(|op| op.operands(ir)).chain(&values).copied().collect();
-        let inner = computing_within(ir, root, used)?;
-        ir.move_ops(inner, crate::Place::Before(self.created.first().copied().unwrap_or(root)));
+        if !root.regions(ir).is_empty() {
+            let used = self.created.iter().flat_map(|op| op.operands(ir)).chain(&values).copied().collect();
+            let inner = computing_within(ir, root, used)?;
+            ir.move_ops(inner, crate::Place::Before(self.created.first().copied().unwrap_or(root)));
+        }
         self.keep_returned_types(&values);
         self.ir.replace(root, &values);
         Some(())
@@ -89,7 +91,7 @@ impl<'a> Rewrite<'a> {
 /// The pure ops directly within `root` that `values` need, in order. `None` if they need anything else in it.
 fn computing_within(ir: &Body, root: Op, mut values: Vec<Value>) -> Option<Vec<Op>> {
     let mut needed = crate::HashSet::default();
-    while let Some(value) = values.pop().filter(|_| !root.regions(ir).is_empty()) {
+    while let Some(value) = values.pop() {
         if value.is_defined_within(ir, root) {
             let op = value.op(ir).filter(|op| op.parent(ir) == Some(root) && op.is_pure(ir))?;
             if needed.insert(op) {

@@ -1,5 +1,7 @@
 //! The attributes that an op does not declare: markers, and those that bear a dialect's name.
 
+use std::cell::Cell;
+
 use super::abridged;
 use crate::def::{Library, MarkerDef};
 use crate::hooks::Site;
@@ -13,7 +15,12 @@ struct Meaning {
     dialect: Option<&'static Library>,
 }
 
-/// Checks ops of one body, and looks each name up once.
+/// The meaning of each name that has been looked up, in the registry with this serial number.
+type Meanings = (u64, HashMap<Str, Meaning>);
+
+thread_local!(static MEANINGS: Cell<Option<Meanings>> = const { Cell::new(None) });
+
+/// Checks ops of one body. It hands what it has looked up on to the thread's next checker.
 pub(super) struct Checker<'a> {
     ir: &'a Body,
     module: &'a Module,
@@ -23,7 +30,8 @@ pub(super) struct Checker<'a> {
 
 impl<'a> Checker<'a> {
     pub(super) fn new(ir: &'a Body, module: &'a Module, registry: &'a Registry) -> Self {
-        Self { ir, module, registry, meanings: HashMap::default() }
+        let known = MEANINGS.take().filter(|(owner, _)| *owner == registry.serial_number());
+        Self { ir, module, registry, meanings: known.unwrap_or_default().1 }
     }
 
     /// Checks those of `op`, and those of the arguments and results if it is a function.
@@ -73,6 +81,12 @@ impl<'a> Checker<'a> {
             let dialect = prefix.and_then(|prefix| self.registry.dialect(prefix));
             Meaning { marker: self.registry.marker(name), has_prefix: prefix.is_some(), dialect }
         })
+    }
+}
+
+impl Drop for Checker<'_> {
+    fn drop(&mut self) {
+        MEANINGS.set(Some((self.registry.serial_number(), std::mem::take(&mut self.meanings))));
     }
 }
 

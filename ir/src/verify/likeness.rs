@@ -7,6 +7,7 @@ use std::cell::Cell;
 use std::hash::{Hash, Hasher};
 
 use crate::body::Fact;
+use crate::context::Digest;
 use crate::dialects::builtin;
 use crate::{Body, Op, Registry};
 
@@ -18,11 +19,15 @@ impl Likeness {
     #[inline(always)]
     pub(super) fn of(op: Op, ir: &Body, registry: &Registry) -> Self {
         let (operands, results) = (op.operands(ir), op.results(ir));
-        let mut digest = Self(registry.serial_number().rotate_right(16));
-        op.def(ir).hash(&mut digest);
+        let mut digest = Digest::default();
+        digest.write_u64(
+            registry.serial_number().rotate_right(16) ^ std::ptr::from_ref(op.def(ir)).addr() as u64,
+        );
         digest.write_usize(operands.len() ^ results.len().rotate_right(32));
-        digest.write_usize(op.regions(ir).len() ^ op.successors(ir).len().rotate_right(32));
-        op.attrs(ir).iter().for_each(|entry| entry.hash(&mut digest));
+        if !op.regions(ir).is_empty() || !op.successors(ir).is_empty() {
+            digest.write_usize(op.regions(ir).len() ^ op.successors(ir).len().rotate_right(32));
+        }
+        op.attrs(ir).hash(&mut digest);
         let reads_constants = op.fact(ir, Fact::Checks);
         for &operand in operands {
             operand.ty(ir).hash(&mut digest);
@@ -31,24 +36,7 @@ impl Likeness {
             }
         }
         results.iter().for_each(|result| result.ty(ir).hash(&mut digest));
-        digest
-    }
-}
-
-impl Hasher for Likeness {
-    #[inline(always)]
-    fn write_usize(&mut self, word: usize) {
-        // Folding the whole product lets every bit of the word reach every bit of the digest.
-        let product = u128::from(self.0 ^ word as u64) * 0x9E37_79B9_7F4A_7C15;
-        self.0 = (product as u64 ^ (product >> 64) as u64).wrapping_add(0x2545_F491_4F6C_DD1D);
-    }
-
-    fn write(&mut self, bytes: &[u8]) {
-        bytes.iter().for_each(|&byte| self.write_usize(byte.into()));
-    }
-
-    fn finish(&self) -> u64 {
-        self.0
+        Self(digest.finish())
     }
 }
 

@@ -62,10 +62,9 @@ impl Scope {
         }
         if op.operands(ir).is_empty() {
             // It may be a constant, whose value the rules of its users read.
-            self.add_neighbors(
-                op.users(ir).filter(|&user| !ir.is_unverified(user) && is_placed(user, ir)),
-                ir,
-            );
+            let has_rules = |user: &Op| user.fact(ir, Fact::Checks) || user.fact(ir, Fact::VerifyHook);
+            let users = op.users(ir).filter(has_rules);
+            self.add_neighbors(users.filter(|&user| !ir.is_unverified(user) && is_placed(user, ir)), ir);
         }
         self.reordered |= !op.successors(ir).is_empty();
     }

@@ -56,6 +56,11 @@ pub struct Aliases {
 impl Aliases {
     /// Analyses a function, given the analyses of those that it calls, as far as they are known.
     pub fn new<'a>(ir: &Body, callee: impl Fn(Symbol) -> Option<&'a Aliases>) -> Self {
+        Self::of_ops(&ir.root().descendants_inner_first(ir), ir, callee)
+    }
+
+    /// `ops` are all of the function's, each after those inside it.
+    pub(super) fn of_ops<'a>(ops: &[Op], ir: &Body, callee: impl Fn(Symbol) -> Option<&'a Aliases>) -> Self {
         let mut aliases = Self::default();
         let mut first_with_id = HashMap::<i64, Value>::default();
         for (index, &arg) in ir.args().iter().enumerate().filter(|(_, arg)| is_handle(arg.ty(ir))) {
@@ -64,14 +69,13 @@ impl Aliases {
             let candidates = aliases.store([Resource::Handle(first)]);
             aliases.handles.insert(arg, candidates);
         }
-        let ops = ir.root().descendants_inner_first(ir);
         for block in ops.iter().flat_map(|op| op.regions(ir)).flat_map(|region| region.blocks(ir)) {
             for &arg in block.args(ir).iter().filter(|arg| is_handle(arg.ty(ir))) {
                 let candidates = aliases.store([Resource::Handle(arg)]);
                 aliases.handles.insert(arg, candidates);
             }
         }
-        for op in ops {
+        for &op in ops {
             if op.results(ir).iter().any(|result| is_handle(result.ty(ir))) {
                 aliases.add_results(op, ir, &callee);
             }

@@ -2,11 +2,12 @@
 
 use opsmith::{Body, Op, Result};
 use opsmith_generated::tf;
+use smallvec::SmallVec;
 
 /// The branch that an op takes in each group of ops that run side by side, such as the replicas of a
 /// `tf_device.replicate` that has been unrolled. Ops in different branches of a group are not ordered.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Branches(Vec<(&'static str, &'static str)>);
+pub struct Branches(SmallVec<[(&'static str, &'static str); 2]>);
 
 /// How to get from one op's branches to the next one's.
 pub(super) struct Transition {
@@ -24,7 +25,7 @@ impl Branches {
             let (group, branch) = item.split_once(':')?;
             (is_number(group.strip_prefix(['p', 'r'])?) && is_number(branch)).then_some((group, branch))
         };
-        let mut pairs: Vec<(&str, &str)> =
+        let mut pairs: SmallVec<[(&str, &str); 2]> =
             text.as_str().split(',').map(pair).collect::<Option<_>>().ok_or_else(|| {
                 op.error(ir, format_args!("has a malformed `{}`: {text:?}", tf::PARALLEL_EXECUTION_IDS))
                     .with_help("list groups and branches as in \"r0:1,p2:0\"")
@@ -39,7 +40,7 @@ impl Branches {
             let at = next.0.binary_search_by_key(&group, |&(group, _)| group).ok()?;
             Some(next.0[at].1 == branch)
         };
-        let common: Vec<bool> = self.0.iter().filter_map(stays).collect();
+        let common: SmallVec<[bool; 8]> = self.0.iter().filter_map(stays).collect();
         Transition {
             groups_left: self.0.len() - common.len(),
             changes_branch: common.contains(&false),

@@ -13,6 +13,7 @@ use opsmith::{
     Analysis, Body, CallGraph, FuncId, HashMap, IdMap, IdSet, IndexMap, Module, Op, Str, Symbol, Value,
 };
 use opsmith_generated::tf;
+use smallvec::SmallVec;
 
 use super::calls::{call_arguments, callees, forwards_region_results};
 use super::tally::{Numbering, ResourceId, Tally};
@@ -114,8 +115,9 @@ impl FunctionEffects {
     }
 
     fn new(ir: &Body, others: &SideEffects) -> Self {
+        let inner_first = ir.root().descendants_inner_first(ir);
         let mut function = Self {
-            aliases: Aliases::new(ir, |name| Some(&others.function(name)?.aliases)),
+            aliases: Aliases::of_ops(&inner_first, ir, |name| Some(&others.function(name)?.aliases)),
             numbering: Numbering::default(),
             ops: IdMap::default(),
             entries: Vec::new(),
@@ -124,7 +126,7 @@ impl FunctionEffects {
             is_pure: true,
         };
         let mut tally = Tally::default();
-        for op in ir.root().descendants_inner_first(ir) {
+        for op in inner_first {
             function.add_op(op, ir, others, &mut tally);
             if !tally.entries.is_empty() {
                 let start = function.entries.len() as u32;
@@ -147,7 +149,8 @@ impl FunctionEffects {
     }
 
     fn add_op(&mut self, op: Op, ir: &Body, others: &SideEffects, tally: &mut Tally) {
-        let declared = op.effects(ir);
+        let mut effects = SmallVec::<[Effect; 4]>::new();
+        let declared = op.each_effect(ir, |effect| effects.push(effect)).then_some(&effects[..]);
         let is_idle = match &declared {
             Some(effects) => {
                 effects.is_empty() && op.regions(ir).is_empty() && !op.is::<tf::XlaCallModule>(ir)
@@ -185,7 +188,7 @@ impl FunctionEffects {
         }
         match (declared, callees) {
             (_, Some(callees)) if !callees.is_empty() => self.add_callees(op, ir, &callees, tally),
-            (Some(effects), Some(_)) => self.add_declared(op, ir, &effects, tally),
+            (Some(effects), Some(_)) => self.add_declared(op, ir, effects, tally),
             _ => tally.add(&Resource::Unknown, Access::PRESUMED_WRITE),
         }
     }

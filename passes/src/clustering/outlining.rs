@@ -23,15 +23,12 @@ impl ModulePass for LaunchOutlining {
     }
 }
 
-fn outline_all<T: OpView>(module: &mut Module, call: impl Fn(Vec<Value>, Symbol, Vec<Type>) -> NewOp) {
+fn outline_all<T: OpView + Into<Op>>(
+    module: &mut Module,
+    call: impl Fn(Vec<Value>, Symbol, Vec<Type>) -> NewOp,
+) {
     for id in module.function_ids() {
-        let ir = &module[id];
-        if !ir.has_any::<T>() {
-            continue;
-        }
-        for op in
-            ir.root().descendants_inner_first(ir).into_iter().filter(|op| op.is::<T>(ir)).collect::<Vec<Op>>()
-        {
+        for op in module[id].all_inner_first::<T>().into_iter().map(T::into) {
             let ir = &module[id];
             let (block, inputs, mut attrs) = (op.inner_block(ir), op.captures(ir), op.attrs(ir).clone());
             let name = attrs.get(tf::CLUSTER_OUTLINED_FUNCTION_NAME).map_or("_func", |name| name.as_str());

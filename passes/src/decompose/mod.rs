@@ -1,5 +1,6 @@
 //! Spelling out the ops that use variables.
 
+use opsmith::def::OpDef;
 use opsmith::rewrite::Rewriter;
 use opsmith::{Body, FuncId, Module, ModulePass, Op, PassContext, Result};
 use opsmith_generated::tf;
@@ -15,7 +16,7 @@ impl ModulePass for DecomposeResourceOpsInCluster {
         let (rewriter, reached) = (Rewriter::new([&VARIABLES, &OPTIMIZERS]), run_within_clusters(module));
         for (id, ir) in module.functions() {
             let is_decomposed = |op: Op| reached.contains(&id) || within_cluster(ir, op).is_some();
-            ir.walk().try_for_each(|op| {
+            ir.walk_kinds(is_update).try_for_each(|op| {
                 check_update(op, ir).or_else(|error| if is_decomposed(op) { Err(error) } else { Ok(()) })
             })?;
         }
@@ -32,15 +33,16 @@ impl ModulePass for DecomposeResourceOpsInCluster {
     }
 }
 
+fn is_update(def: &OpDef) -> bool {
+    def == tf::AssignAddVariableOp::DEF
+        || def == tf::AssignSubVariableOp::DEF
+        || OPTIMIZERS.trees.iter().any(|tree| tree.root == def)
+}
+
 /// An update becomes arithmetic on its variables and its last operand, which must be numbers of one type.
 fn check_update(op: Op, ir: &Body) -> Result {
-    let (def, operands) = (op.def(ir), op.operands(ir));
-    let is_update = || {
-        op.is::<tf::AssignAddVariableOp>(ir)
-            || op.is::<tf::AssignSubVariableOp>(ir)
-            || OPTIMIZERS.trees.iter().any(|tree| tree.root == def)
-    };
-    let Some(last) = operands.last().filter(|_| op.results(ir).is_empty() && is_update()) else {
+    let operands = op.operands(ir);
+    let Some(last) = operands.last().filter(|_| op.results(ir).is_empty()) else {
         return Ok(());
     };
     let given = last.ty(ir).element().resolved();

@@ -38,15 +38,17 @@ fn update(ir: &mut Body, graph: Graph, effects: &FunctionEffects, branches: &Has
     let order = EffectOrder::with_branches(block, ir, effects, |node| {
         branches.get(&node).cloned().unwrap_or_default()
     });
+    let mut operands = Vec::<Value>::new();
     for node in
         block.ops(ir).filter(|node| node.is::<Island>(ir) || node.is::<Fetch>(ir)).collect::<Vec<Op>>()
     {
         let data = node.operands(ir).iter().copied().filter(|operand| operand.ty(ir) != control);
         let controls =
             order.predecessors(node).iter().filter_map(|earlier| earlier.results(ir).last().copied());
-        let operands: Vec<Value> = data.chain(controls.filter(|result| result.ty(ir) == control)).collect();
+        operands.clear();
+        operands.extend(data.chain(controls.filter(|result| result.ty(ir) == control)));
         if operands != node.operands(ir) {
-            ir.set_operands(node, operands);
+            ir.set_operands(node, operands.iter().copied());
         }
     }
 }

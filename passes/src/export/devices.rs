@@ -20,7 +20,8 @@ fn is_tpu(device: &Str) -> bool {
 impl FunctionPass for ReplicaIdToDeviceOrdinal {
     fn run(&self, ir: &mut Body, cx: &PassContext<'_>) -> Result {
         let ops: Vec<(Op, i64)> = ir
-            .walk()
+            .all_with(tf::XLA_REPLICA_ID)
+            .into_iter()
             .filter_map(|op| {
                 Some((op, op.get(ir, tf::XLA_REPLICA_ID).filter(|_| op.has(ir, DEVICE_ORDINAL))?))
             })

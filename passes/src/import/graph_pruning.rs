@@ -39,10 +39,10 @@ impl ExecutorGraphPruning {
     }
 
     fn must_stay(&self, op: Op, ir: &Body) -> bool {
+        let mut must_execute = false;
         self.ops_to_preserve.iter().any(|name| name == op.name(ir))
-            || op
-                .effects(ir)
-                .is_some_and(|effects| effects.iter().any(|effect| effect.resource == &tf::MUST_EXECUTE))
+            || op.each_effect(ir, |effect| must_execute |= effect.resource == &tf::MUST_EXECUTE)
+                && must_execute
     }
 }
 

@@ -1,5 +1,6 @@
 //! Placing the reads and writes of packed variables.
 
+use opsmith::def::OpDef;
 use opsmith::{Body, FunctionPass, IndexMap, IndexSet, Op, PassContext, Result};
 use opsmith_generated::tf;
 use opsmith_generated::tf_device::Replicate;
@@ -14,7 +15,7 @@ const MAX_LAUNCHES: usize = 8;
 impl FunctionPass for ColocateCompositeResourceOps {
     fn run(&self, ir: &mut Body, _: &PassContext<'_>) -> Result {
         let core = core_alias(0);
-        let executes = ir.walk().filter(|&op| is_execute(op, ir) && own_launch(op, ir).is_some());
+        let executes = ir.walk_kinds(is_execute).filter(|&op| own_launch(op, ir).is_some());
         let mut programs = IndexMap::<Op, usize>::default();
         for replicate in executes.filter_map(|op| op.enclosing::<Replicate>(ir)) {
             *programs.entry(*replicate).or_default() += 1;
@@ -31,8 +32,8 @@ impl FunctionPass for ColocateCompositeResourceOps {
     }
 }
 
-fn is_execute(op: Op, ir: &Body) -> bool {
-    op.is::<tf::TPUExecute>(ir) || op.is::<tf::TPUExecuteAndUpdateVariables>(ir)
+fn is_execute(def: &OpDef) -> bool {
+    def == tf::TPUExecute::DEF || def == tf::TPUExecuteAndUpdateVariables::DEF
 }
 
 /// The reads and writes of the packed inputs, and of identities of them.

@@ -12,8 +12,7 @@ impl FunctionPass for ReplicateInvariantOpHoisting {
         if !ir.has_any::<Replicate>() {
             return Ok(());
         }
-        let ops = ir.root().descendants_inner_first(ir);
-        let replicates: Vec<Replicate> = ops.into_iter().filter_map(|op| op.cast(ir)).collect();
+        let replicates = ir.all_inner_first::<Replicate>();
         let aliases = Aliases::new(ir, |_| None);
         for replicate in replicates {
             let devices = replicate.devices(ir).unwrap_or_default();

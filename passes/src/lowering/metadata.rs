@@ -2,6 +2,7 @@
 
 use opsmith::HashMap;
 use prost::encoding::{self, DecodeContext};
+use smallvec::SmallVec;
 
 const ARGS: u32 = 1;
 const ENABLE_XLA_SHARDING: u32 = 6;
@@ -40,8 +41,8 @@ fn with_int(message: &[u8], tag: u32, value: i64) -> Option<Vec<u8>> {
 }
 
 /// The number and the whole encoding of each field of a message.
-fn fields(mut message: &[u8]) -> Option<Vec<(u32, &[u8])>> {
-    let mut fields = Vec::new();
+fn fields(mut message: &[u8]) -> Option<SmallVec<[(u32, &[u8]); 12]>> {
+    let mut fields = SmallVec::new();
     while !message.is_empty() {
         let start = message;
         let (tag, wire_type) = encoding::decode_key(&mut message).ok()?;

@@ -9,9 +9,10 @@ mod program_key;
 mod reformatting;
 mod xla_rewrite;
 
-use opsmith::def::Access;
+use opsmith::def::{Access, Effect};
 use opsmith::{Block, Body, Op, Value, ValueMap};
 use opsmith_generated::tf_device::{Launch, Replicate};
+use smallvec::SmallVec;
 
 use crate::analysis::Mode;
 use crate::support::is_handle;
@@ -64,15 +65,16 @@ fn give_only(ir: &mut Body, launch: Launch, kept: &[Value]) {
 }
 
 /// The handles among an op's own operands that it may read or write through.
-fn handle_accesses(op: Op, ir: &Body) -> Vec<(Value, Mode)> {
+fn handle_accesses(op: Op, ir: &Body) -> SmallVec<[(Value, Mode); 4]> {
     let mut handles = op.operands(ir).iter().copied().filter(|value| is_handle(value.ty(ir))).peekable();
-    let Some(effects) = handles.peek().and_then(|_| op.effects(ir)) else {
-        return handles.map(|handle| (handle, Mode::Write)).collect();
+    let mut accesses = SmallVec::new();
+    let note = |effect: Effect| match (effect.handle, effect.access) {
+        (None, _) | (_, Access::Allocate) => {}
+        (Some(handle), Access::Read) => accesses.push((handle, Mode::Read)),
+        (Some(handle), Access::Write | Access::Free) => accesses.push((handle, Mode::Write)),
     };
-    let accesses = effects.into_iter().filter_map(|effect| match effect.access {
-        Access::Allocate => None,
-        Access::Read => Some((effect.handle?, Mode::Read)),
-        Access::Write | Access::Free => Some((effect.handle?, Mode::Write)),
-    });
-    accesses.collect()
+    if handles.peek().is_some() && !op.each_effect(ir, note) {
+        return handles.map(|handle| (handle, Mode::Write)).collect();
+    }
+    accesses
 }

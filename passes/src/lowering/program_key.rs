@@ -1,7 +1,8 @@
 //! Giving the key of the compiled program to the ops that prepare an embedding's input.
 
 use opsmith::{
-    Block, Body, FunctionPass, HashMap, HashSet, IndexMap, IndexSet, Op, PassContext, Place, Result, Value,
+    Block, Body, FunctionPass, HashMap, HashSet, IndexMap, IndexSet, Key, Op, PassContext, Place, Result,
+    Str, Value,
 };
 use opsmith_generated::tf;
 use opsmith_generated::tf_device::{Launch, Replicate};
@@ -19,10 +20,10 @@ enum Reordering {
 
 impl FunctionPass for EmbeddingProgramKey {
     fn run(&self, ir: &mut Body, _: &PassContext<'_>) -> Result {
-        let takers: Vec<Op> = ir.walk().filter(|&op| takes_key(op, ir)).collect();
-        if takers.is_empty() {
+        if KEY_MARKERS.iter().all(|&marker| ir.all_with(marker).is_empty()) {
             return Ok(());
         }
+        let takers: Vec<Op> = ir.walk().filter(|&op| takes_key(op, ir)).collect();
         let keys = first_keys(ir);
         let mut chosen = Vec::new();
         let mut too_early = IndexMap::<Op, IndexSet<Op>>::default();
@@ -40,9 +41,13 @@ impl FunctionPass for EmbeddingProgramKey {
     }
 }
 
+const KEY_MARKERS: [Key<Str>; 2] = [
+    tf::GetMinibatchSplitsWithPhysicalReplica::MINI_BATCH_SPLITS,
+    tf::GetMinibatchesInCsrWithPhysicalReplica::MINI_BATCH_IN_CSR,
+];
+
 fn takes_key(op: Op, ir: &Body) -> bool {
-    op.has(ir, tf::GetMinibatchSplitsWithPhysicalReplica::MINI_BATCH_SPLITS)
-        || op.has(ir, tf::GetMinibatchesInCsrWithPhysicalReplica::MINI_BATCH_IN_CSR)
+    KEY_MARKERS.iter().any(|&marker| op.has(ir, marker))
 }
 
 /// A program's key, and the compilation, launch or replicate whose result it is.

@@ -44,8 +44,9 @@ fn is_transfer(op: Op, ir: &Body) -> bool {
 impl FunctionPass for TpuUpdateEmbeddingEnqueueOpInputs {
     fn run(&self, ir: &mut Body, _: &PassContext<'_>) -> Result {
         let mut layers = IndexMap::<Str, Steps>::default();
-        for op in ir.walk().filter(|&op| is_enqueue(op, ir) || is_transfer(op, ir)) {
-            if let Some(layer) = op.get(ir, tf::TPU_EMBEDDING_LAYER) {
+        for op in ir.all_with(tf::TPU_EMBEDDING_LAYER) {
+            let layer = op.get(ir, tf::TPU_EMBEDDING_LAYER);
+            if let Some(layer) = layer.filter(|_| is_enqueue(op, ir) || is_transfer(op, ir)) {
                 layers.entry(layer).or_default().add(op, "embedding layer", ir)?;
             }
         }

@@ -2,10 +2,13 @@ use opsmith::{Body, FunctionPass, IndexSet, Op, PassContext, Result};
 use opsmith_generated::tf;
 use opsmith_generated::tf_device::Cluster;
 
-use super::{TpuHostComputationExpansion, is_marked, reasons};
+use super::{TpuHostComputationExpansion, has_host_ops, is_marked, reasons};
 
 impl FunctionPass for TpuHostComputationExpansion {
     fn run(&self, ir: &mut Body, cx: &PassContext<'_>) -> Result {
+        if !ir.has_any::<Cluster>() || !has_host_ops(ir) {
+            return Ok(());
+        }
         for cluster in ir.all::<Cluster>() {
             for op in possible_head(cluster, ir).into_iter().rev() {
                 if !is_marked(op, ir) && op.is_used(ir) && op.users(ir).all(|user| is_marked(user, ir)) {

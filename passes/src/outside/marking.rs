@@ -55,7 +55,7 @@ fn obstacle(op: Op, ir: &Body) -> Option<&'static str> {
 }
 
 fn holds_strings(ty: Type) -> bool {
-    is_string(ty) || tf_type::subtypes(ty).into_iter().any(is_string)
+    is_string(ty) || tf_type::each_subtype(ty).any(is_string)
 }
 
 fn check_compilable(cluster: Cluster, ir: &Body) -> Result {
@@ -113,7 +113,8 @@ fn spread_along_variants(cluster: Cluster, ir: &mut Body, cx: &PassContext<'_>) 
 /// An op within a marked op goes wherever that goes.
 fn unmark_nested(ir: &mut Body) {
     let is_nested = |op: Op| op.parent(ir).is_some_and(|parent| runs_on_host(parent, ir));
-    let nested: Vec<Op> = ir.walk().filter(|&op| is_marked(op, ir) && is_nested(op)).collect();
+    let mut nested = ir.all_with(tf::XLA_OUTSIDE_COMPILATION);
+    nested.retain(|&op| is_nested(op));
     for op in nested {
         ir.unset(op, tf::XLA_OUTSIDE_COMPILATION);
     }

@@ -21,6 +21,11 @@ fn is_marked(op: Op, ir: &Body) -> bool {
     op.has(ir, tf::XLA_OUTSIDE_COMPILATION)
 }
 
+/// Whether any op of the function is.
+fn has_host_ops(ir: &Body) -> bool {
+    !ir.all_with(tf::XLA_OUTSIDE_COMPILATION).is_empty()
+}
+
 /// Whether the op or one around it is marked.
 fn runs_on_host(op: Op, ir: &Body) -> bool {
     op.ancestors(ir).any(|op| is_marked(op, ir))

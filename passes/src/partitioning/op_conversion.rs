@@ -12,7 +12,8 @@ const NOT_SPLIT: i64 = -1;
 impl FunctionPass for TpuPartitionedOpConversion {
     fn run(&self, ir: &mut Body, cx: &PassContext<'_>) -> Result {
         let metadata = Metadata::of(ir);
-        let old_ops = ir.walk().filter_map(|op| Split::of(op, ir));
+        let is_old = |def| def == TPUPartitionedInput::DEF || def == TPUPartitionedOutput::DEF;
+        let old_ops = ir.walk_kinds(is_old).filter_map(|op| Split::of(op, ir));
         let planned: Vec<(Op, Vec<i64>)> = old_ops
             .map(|split| Ok((split.op, split.partition_dims(&metadata, ir, cx)?)))
             .collect::<Result<_>>()?;

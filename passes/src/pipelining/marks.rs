@@ -23,7 +23,8 @@ pub(super) fn find(module: &Module) -> Result<Vec<MarkedStep>> {
 
 fn in_function(function: FuncId, ir: &Body) -> Result<Option<MarkedStep>> {
     let (mut marked, mut is_sequential) = (Vec::new(), false);
-    for (op, mark) in ir.walk().filter_map(|op| Some((op, op.get(ir, tf::EMBEDDING_PIPELINING)?))) {
+    let marks = ir.all_with(tf::EMBEDDING_PIPELINING).into_iter();
+    for (op, mark) in marks.filter_map(|op| Some((op, op.get(ir, tf::EMBEDDING_PIPELINING)?))) {
         marked.push((op, stage_of(op, ir, mark)?));
         is_sequential |= mark.ends_with("_sequential");
     }

@@ -32,7 +32,9 @@ enum Toward {
 impl Split {
     /// With `steps_overlap`, a stage's results may wait in loop values, where only host values can.
     pub fn new(mut ir: Body, step: &MarkedStep, steps_overlap: bool) -> Result<Self> {
-        ir.edit_attrs(ir.walk().collect::<Vec<Op>>(), |attrs| _ = attrs.unset(tf::EMBEDDING_PIPELINING));
+        ir.edit_attrs(ir.all_with(tf::EMBEDDING_PIPELINING), |attrs| {
+            _ = attrs.unset(tf::EMBEDDING_PIPELINING)
+        });
         let replicas = crate::support::replica_count(step.metadata, &ir)?;
         let preamble = [*step.metadata].into_iter().chain(step.status.map(Op::from)).collect();
         let mut split = Self { ir, preamble, replicas, stages: IdMap::default(), joined: Default::default() };

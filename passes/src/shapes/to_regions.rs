@@ -14,7 +14,11 @@ impl ModulePass for FunctionalControlFlowToRegions {
         let mut signatures = HashMap::<Symbol, Signature>::default();
         let mut found = Vec::<(FuncId, Op, Vec<Symbol>)>::new();
         for (id, ir) in module.functions() {
-            for (op, names) in ir.walk().filter_map(|op| Some((op, self.functions_of(op, ir)?))) {
+            let kinds = [tf::If::DEF, tf::Case::DEF, tf::While::DEF, tf::GeneratorDataset::DEF];
+            for (op, names) in ir
+                .walk_kinds(|def| kinds.contains(&def))
+                .filter_map(|op| Some((op, self.functions_of(op, ir)?)))
+            {
                 for &name in &names {
                     let function = opsmith::verify::callee(op, ir, module, name)?;
                     signatures.entry(name).or_insert_with(|| function.signature());

@@ -1,8 +1,13 @@
 //! The islands of an executor graph.
 
+use std::sync::LazyLock;
+
 use opsmith::{Block, Body, Builder, Op, Place, Type, Value};
 use opsmith_generated::tf;
 use opsmith_generated::tf_executor::{ControlType, Fetch, Island, Yield};
+use smallvec::SmallVec;
+
+static CONTROL: LazyLock<Type> = LazyLock::new(|| ControlType::new().ty());
 
 /// Gives each op of an island an island of its own, with the same control inputs.
 ///
@@ -28,8 +33,8 @@ pub fn split_island(ir: &mut Body, island: Island) {
 
 /// Moves an op into a new island at `place`, whose outputs take over the uses of its results.
 pub fn wrap_in_island(ir: &mut Body, op: Op, control_inputs: &[Value], place: Place) -> Island {
-    let results = op.results(ir).to_vec();
-    let types = ir.types_of(&results);
+    let results = SmallVec::<[Value; 4]>::from_slice(op.results(ir));
+    let types: SmallVec<[Type; 4]> = results.iter().map(|result| result.ty(ir)).collect();
     let (island, block) = empty_island(&mut ir.at(place, op.loc(ir)), control_inputs, types);
     ir.move_op(op, Place::End(block));
     for (index, &result) in results.iter().enumerate() {
@@ -45,7 +50,7 @@ pub fn empty_island(
     control_inputs: &[Value],
     output_types: impl IntoIterator<Item = Type>,
 ) -> (Island, Block) {
-    let types = output_types.into_iter().chain([ControlType::new().ty()]);
+    let types = output_types.into_iter().chain([*CONTROL]);
     let island = builder.add(Island::new(control_inputs.iter().copied(), types));
     let body = island.body(builder);
     (island, builder.add_block(body, []))

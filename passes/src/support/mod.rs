@@ -23,10 +23,14 @@ pub use regions::{ReplicaInputs, replicate, wrap_in_cluster, wrap_in_launch};
 
 /// The type of the variable behind a handle, if the handle's type gives it.
 pub fn variable_type(handle: Type) -> Option<Type> {
-    match *tf_type::ResourceType::cast(handle.element())?.subtypes() {
-        [only] => Some(only),
-        _ => None,
-    }
+    tf_type::ResourceType::cast(handle.element())?;
+    only_subtype(handle)
+}
+
+/// The subtype of a resource or variant that has exactly one.
+pub fn only_subtype(ty: Type) -> Option<Type> {
+    let mut held = tf_type::each_subtype(ty);
+    held.next().filter(|_| held.next().is_none())
 }
 
 /// The attributes that an op hands on to one that stands for it: its device and those that start with `_`.

@@ -1,5 +1,7 @@
 //! Locations, and the aliases `#loc`, `#loc1`, ... that they are printed through.
 
+use indexmap::map::Entry;
+
 use super::Printer;
 use crate::{Attr, AttrKind, Body, DebugLoc, IndexMap, Loc, Member, Module, Op, Str, Value};
 
@@ -104,10 +106,12 @@ impl Aliases {
 
     /// Returns the location's depth.
     fn add(&mut self, location: Printed, is_early: bool) -> u32 {
-        if let Some(known) = self.0.get(&location).filter(|known| known.is_early || !is_early) {
-            return known.depth;
+        let entry = self.0.entry(location);
+        let index = entry.index();
+        match entry {
+            Entry::Occupied(known) if known.get().is_early || !is_early => return known.get().depth,
+            entry => _ = entry.insert_entry(Alias { depth: 0, is_early }),
         }
-        let (index, _) = self.0.insert_full(location, Alias { depth: 0, is_early });
         let deepest = children(location).into_iter().map(|child| self.add(child.into(), is_early)).max();
         self.0[index].depth = deepest.unwrap_or(0) + 1;
         self.0[index].depth
@@ -124,8 +128,9 @@ impl Printer<'_> {
     }
 
     fn alias_definitions(&mut self, early: bool) {
-        for (&location, _) in self.plan.aliases.0.iter().filter(|(_, alias)| alias.is_early == early) {
-            self.location(location);
+        let aliases = self.plan.aliases.0.iter().enumerate();
+        for (number, (&location, _)) in aliases.filter(|(_, (_, alias))| alias.is_early == early) {
+            self.alias(number);
             self.write(" = ");
             self.list("loc(", ")", [location], |printer, location| {
                 printer.location_parts(location, Self::location)
@@ -159,9 +164,13 @@ impl Printer<'_> {
     }
 
     fn location(&mut self, location: Printed) {
-        let Some(number) = self.plan.aliases.0.get_index_of(&location) else {
-            return self.unaliased(location);
-        };
+        match self.plan.aliases.0.get_index_of(&location) {
+            Some(number) => self.alias(number),
+            None => self.unaliased(location),
+        }
+    }
+
+    fn alias(&mut self, number: usize) {
         self.write("#loc");
         if number > 0 {
             self.integer(number as i64);

@@ -5,9 +5,10 @@
 //! and the last region of a block is numbered first.
 
 use cranelift_entity::SecondaryMap;
+use smallvec::SmallVec;
 
 use super::Printer;
-use crate::def::{ListSizes, Slot};
+use crate::def::{ListSizes, OpDef, Slot};
 use crate::{Block, Body, HashMap, Member, Module, Op, Region, Str, Value};
 
 const NONE: u32 = u32::MAX;
@@ -116,6 +117,8 @@ struct Namer {
     /// Each stem's id, by its text and, quicker to find, by the place of a text.
     ids: HashMap<&'static str, StemId>,
     ids_by_address: HashMap<(usize, usize), StemId>,
+    /// The definition whose results were last named one by one, and their stems.
+    latest_stems: (Option<&'static OpDef>, SmallVec<[StemId; 8]>),
     /// The names in scope that got no suffix.
     plain: Vec<StemId>,
     /// Whether any of those ever looked like one with a suffix.
@@ -170,8 +173,26 @@ impl Namer {
     #[inline]
     fn regions(&mut self, op: Op, ir: &Body, names: &mut Names) {
         for &region in op.regions(ir).iter().rev() {
-            self.scoped(|namer| namer.region(region, ir, names));
+            if self.generic || !self.short_region(region, ir, names) {
+                self.scoped(|namer| namer.region(region, ir, names));
+            }
         }
+    }
+
+    /// Names a region that only wraps one op with a plain number, as most of a graph's do. Says whether it is one.
+    #[inline(always)]
+    fn short_region(&self, region: Region, ir: &Body, names: &mut Names) -> bool {
+        let &[block] = region.blocks(ir) else { return false };
+        let Some((op, end)) = block.first_op(ir).zip(block.last_op(ir)) else { return false };
+        let is_short = op.next(ir) == Some(end)
+            && block.args(ir).is_empty()
+            && [op, end].iter().all(|op| op.regions(ir).is_empty())
+            && end.results(ir).is_empty()
+            && is_numbered(op.def(ir));
+        if is_short {
+            names.group(op.results(ir), Name { stem: NUMBERED, number: self.next_value, member: NONE });
+        }
+        is_short
     }
 
     fn region(&mut self, region: Region, ir: &Body, names: &mut Names) {
@@ -207,7 +228,7 @@ impl Namer {
         if results.is_empty() {
             return;
         }
-        if self.generic || def.result_name.is_none() && def.results.len() <= 1 {
+        if self.generic || is_numbered(def) {
             names.group(results, self.numbered());
         } else {
             self.named_results(op, ir, names);
@@ -221,8 +242,9 @@ impl Namer {
             let stem = super::op::fits_declaration(op, ir).then(|| hook(op, ir)).flatten();
             names.group(results, self.named(stem.map_or("", Str::as_str)));
         } else if def.result_lists == ListSizes::Equal && def.results.len() == results.len() {
-            for (&value, declared) in results.iter().zip(def.results) {
-                names.values[value] = self.named(declared.name);
+            self.find_stems(def);
+            for (at, &value) in results.iter().enumerate() {
+                names.values[value] = self.with_stem(self.latest_stems.1[at]);
             }
         } else if slots.clone().map(<[Value]>::len).sum::<usize>() == results.len() {
             for (values, declared) in slots.zip(def.results).filter(|(values, _)| !values.is_empty()) {
@@ -245,11 +267,29 @@ impl Namer {
 
     #[inline(always)]
     fn named(&mut self, text: &'static str) -> Name {
-        if text.is_empty() {
+        let stem = self.stem_of(text);
+        self.with_stem(stem)
+    }
+
+    #[inline(always)]
+    fn stem_of(&mut self, text: &'static str) -> StemId {
+        let known = self.ids_by_address.get(&(text.as_ptr().addr(), text.len())).copied();
+        known.unwrap_or_else(|| self.stem_id(text))
+    }
+
+    #[inline(always)]
+    fn find_stems(&mut self, def: &'static OpDef) {
+        if self.latest_stems.0 != Some(def) {
+            self.latest_stems =
+                (Some(def), def.results.iter().map(|result| self.stem_of(result.name)).collect());
+        }
+    }
+
+    #[inline(always)]
+    fn with_stem(&mut self, stem: StemId) -> Name {
+        if stem == NUMBERED {
             return self.numbered();
         }
-        let known = self.ids_by_address.get(&(text.as_ptr().addr(), text.len())).copied();
-        let stem = known.unwrap_or_else(|| self.stem_id(text));
         if self.naming.stems[stem as usize].is_taken && !self.has_lookalike {
             return self.suffixed(stem);
         }
@@ -281,6 +321,9 @@ impl Namer {
     fn stem_id(&mut self, given: &'static str) -> StemId {
         let (text, stems) = (sanitized(given), &mut self.naming.stems);
         let id = *self.ids.entry(text).or_insert_with(|| {
+            if text.is_empty() {
+                return NUMBERED;
+            }
             stems.push(Stem::new(text));
             stems.len() as StemId - 1
         });
@@ -299,6 +342,11 @@ impl Namer {
                 self.suffixed.get(suffix).is_some_and(|&id| self.naming.stems[id as usize].text == stem)
             })
     }
+}
+
+#[inline(always)]
+fn is_numbered(def: &OpDef) -> bool {
+    def.result_name.is_none() && def.results.len() <= 1
 }
 
 fn split_suffix(name: &str) -> Option<(&str, usize)> {

@@ -8,8 +8,8 @@ use cranelift_entity::EntityRef;
 use memchr::memmem;
 
 use super::function::{BYTES_PER_OP, NAMES_PER_LINE};
-use super::scope::{Group, Spelling};
-use super::{Cursor, Parser};
+use super::scope::Group;
+use super::{Cursor, Parser, ValueName};
 use crate::text::run_length;
 use crate::{Block, Result, Value};
 
@@ -24,21 +24,21 @@ const INDENT: usize = 2;
 
 /// What ties a part to the text before it.
 #[derive(Default)]
-pub(super) struct Ties<'a> {
+pub(super) struct Ties {
     /// The names that it defines, each with whether that is directly in the block.
-    defined: Vec<(Spelling<'a>, Group, bool)>,
+    defined: Vec<(ValueName, Group, bool)>,
     /// The placeholders of single values that it takes to be defined before it.
-    borrowed: Vec<(Spelling<'a>, Value)>,
+    borrowed: Vec<(ValueName, Value)>,
     depth: usize,
 }
 
-impl<'a> Ties<'a> {
+impl Ties {
     #[inline]
-    pub(super) fn define(&mut self, name: Spelling<'a>, group: Group, depth: usize) {
+    pub(super) fn define(&mut self, name: ValueName, group: Group, depth: usize) {
         self.defined.push((name, group, depth == self.depth));
     }
 
-    pub(super) fn borrow(&mut self, name: Spelling<'a>, placeholder: Value) {
+    pub(super) fn borrow(&mut self, name: ValueName, placeholder: Value) {
         self.borrowed.push((name, placeholder));
     }
 }
@@ -120,9 +120,10 @@ impl<'a> Parser<'a> {
     }
 
     /// Each placeholder of a part with the value that it stands for, if all are defined and used rightly.
-    fn outer_values(&self, other: &Self, ties: &Ties<'a>) -> Option<Vec<(Value, Value)>> {
+    fn outer_values(&self, other: &Self, ties: &Ties) -> Option<Vec<(Value, Value)>> {
         let mut pairs = self.members_awaited_by(other)?;
         for &(name, placeholder) in &ties.borrowed {
+            let name = self.spelling(name);
             // With placeholders for both `%x` and `%x#0`, the order of the uses would be lost.
             let (value, _) =
                 self.scope.values.get(name).filter(|&(_, count)| count == 1 && !other.awaits(name))?;
@@ -135,10 +136,11 @@ impl<'a> Parser<'a> {
     }
 
     /// Defines the names of a part, unless one is taken. If the part ends its region, none will be used again.
-    fn take_names(&mut self, ties: &Ties<'a>, ends_region: bool) -> bool {
+    fn take_names(&mut self, ties: &Ties, ends_region: bool) -> bool {
         let (mark, first_value) = (self.scope.values.mark(), self.ir.value_count());
         let moved = |value: Value| Value::new(first_value + EntityRef::index(value));
         for &(name, (first, count), is_outermost) in &ties.defined {
+            let name = self.spelling(name);
             let is_new = if is_outermost && !ends_region {
                 self.scope.values.insert(name, (moved(first), count)).is_ok()
             } else {

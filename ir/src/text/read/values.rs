@@ -70,7 +70,7 @@ impl<'a> Parser<'a> {
     }
 
     #[inline]
-    fn spelling(&self, name: ValueName) -> Spelling<'a> {
+    pub(super) fn spelling(&self, name: ValueName) -> Spelling<'a> {
         Spelling::new(&self.source[name.offset + 1..], name.length as usize)
     }
 
@@ -98,7 +98,7 @@ impl<'a> Parser<'a> {
         let is_single = self.source.get(name.offset + 1 + name.length as usize) != Some(&b'#');
         if let Some(ties) = self.ties.as_mut().filter(|_| is_single) {
             let placeholder = self.ir.placeholder(ty);
-            ties.borrow(spelling, placeholder);
+            ties.borrow(name, placeholder);
             let _ = self.scope.values.insert(spelling, (placeholder, 1));
             return placeholder;
         }
@@ -153,7 +153,7 @@ impl<'a> Parser<'a> {
                 .with_help("rename one of the two"));
         }
         if let Some(ties) = &mut self.ties {
-            ties.define(spelling, (first, count), self.depth);
+            ties.define(name, (first, count), self.depth);
         }
         if self.scope.awaited.is_empty() { Ok(()) } else { self.settle(spelling.text, (first, count)) }
     }

@@ -107,16 +107,17 @@ impl Dependencies {
         if others.is_empty() {
             return Ok(others);
         }
-        let mut edges: Vec<(Edge, Op)> = Vec::new();
-        for op in span {
-            let is_member = members.contains(op);
-            self.edges_into(op, ir)
-                .filter(|edge| !(is_member && members.contains(edge.from)))
-                .for_each(|edge| edges.push((edge, op)));
+        let edges_into = |op: Op| self.edges_into(op, ir).map(move |edge| (edge.from, op, edge.strength));
+        let after = Ties::new(&members, others.iter().flat_map(|&op| edges_into(op)));
+        if others.iter().all(|&op| after.of(op, Strength::Formal).is_none()) {
+            return Ok(Vec::new());
         }
-        let after = Ties::new(&members, edges.iter().map(|&(edge, to)| (edge.from, to, edge.strength)));
+        let mut edges: Vec<(Op, Op, Strength)> = Vec::new();
+        span.for_each(|op| {
+            edges_into(op).filter(|edge| !members.contains(edge.0)).for_each(|edge| edges.push(edge))
+        });
         let before =
-            Ties::new(&members, edges.iter().rev().map(|&(edge, to)| (to, edge.from, edge.strength)));
+            Ties::new(&members, edges.iter().rev().map(|&(from, to, strength)| (to, from, strength)));
 
         let is_delayed = |&op: &Op| {
             after.of(op, Strength::Firm).is_some()

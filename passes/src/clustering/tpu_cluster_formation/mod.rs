@@ -23,12 +23,11 @@ impl ModulePass for TpuClusterFormation {
             .map(|(id, _)| id)
             .collect();
         // One cluster can make the next impossible, so there are copies to go back to until all has succeeded.
-        let (effects, originals) = rayon::join(
-            || SideEffects::reachable_from(module, affected.iter().copied()),
-            || affected.iter().map(|&id| module[id].clone()).collect::<Vec<Body>>(),
-        );
+        let kept = if cx.keeps_refused_module() { &affected[..] } else { &[] };
+        let originals: Vec<(FuncId, Body)> = kept.iter().map(|&id| (id, module[id].clone())).collect();
+        let effects = SideEffects::reachable_from(module, affected.iter().copied());
         if let Err(error) = affected.iter().try_for_each(|&id| form_all(&mut module[id], &effects, cx)) {
-            affected.iter().zip(originals).for_each(|(&id, original)| module[id] = original);
+            originals.into_iter().for_each(|(id, original)| module[id] = original);
             return Err(error);
         }
         module.map_functions(|_, ir| strip_constants(ir, !affected.is_empty()));

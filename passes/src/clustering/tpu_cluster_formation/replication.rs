@@ -1,7 +1,7 @@
 //! Putting a cluster in a `tf_device.replicate`.
 
 use opsmith::{
-    Attr, Body, Diagnostic, IndexSet, Op, OpView, PassContext, Place, Result, Type, Value, ValueMap,
+    Attr, Body, Diagnostic, IdSet, IndexSet, Op, OpView, PassContext, Place, Result, Type, Value, ValueMap,
 };
 use opsmith_generated::tf::{
     self, TPUPartitionedInputV2, TPUPartitionedOutputV2, TPUReplicatedInput, TPUReplicatedOutput,
@@ -164,7 +164,10 @@ impl Inputs {
             ir.at_end(block).duplicate(joined, &mut within);
         }
         ir.move_op(cluster, Place::End(block));
-        for op in cluster.all::<Op>(ir) {
+        // Few of the cluster's ops take an input, and a set of ids is quicker to ask than the map.
+        let inputs: IdSet<Value> = within.keys().copied().collect();
+        let takes_input = |op: &Op| op.operands(ir).iter().any(|&operand| inputs.contains(operand));
+        for op in cluster.descendants(ir).filter(takes_input).collect::<Vec<Op>>() {
             for index in 0..op.operands(ir).len() {
                 if let Some(&value) = within.get(&op.operand(ir, index)) {
                     ir.set_operand(op, index, value);

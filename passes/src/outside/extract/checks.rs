@@ -1,7 +1,7 @@
 //! What must hold for a cluster to be split.
 
 use opsmith::{Body, HashSet, Op, Result};
-use opsmith_generated::tf::{CaseRegion, IfRegion, WhileRegion};
+use opsmith_generated::tf::{self, CaseRegion, IfRegion, WhileRegion};
 use opsmith_generated::tf_device::Cluster;
 
 use super::{can_cross, is_mapped};
@@ -9,7 +9,7 @@ use crate::outside::{is_marked, runs_on_host};
 use crate::support::is_transferable;
 
 pub(super) fn markers_do_not_nest(ir: &Body) -> Result {
-    for op in ir.walk().filter(|&op| is_marked(op, ir)) {
+    for op in ir.all_with(tf::XLA_OUTSIDE_COMPILATION) {
         if let Some(outer) = op.ancestors(ir).skip(1).find(|&outer| is_marked(outer, ir)) {
             return Err(op
                 .error(ir, "is marked for outside compilation within another op that is")

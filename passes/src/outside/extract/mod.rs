@@ -16,6 +16,7 @@ use opsmith::{
 use opsmith_generated::tf;
 use opsmith_generated::tf_device::{Cluster, Launch, ParallelExecute, Return};
 
+use super::has_host_ops;
 use super::{ExtractOutsideCompilation, Hosts, is_marked, reasons};
 use crate::support::is_transferable;
 use channel::Endpoint;
@@ -26,7 +27,7 @@ impl ModulePass for ExtractOutsideCompilation {
         let (mut hosts, mut drafts) = (None, Vec::new());
         for (id, ir) in module.functions() {
             checks::results_can_leave(ir)?;
-            if ir.walk().any(|op| has_markers(op, ir)) {
+            if has_host_ops(ir) || !ir.all_with(tf::XLA_MAP_OUTSIDE_COMPILATION).is_empty() {
                 // Some faults show only as the groups form, so the work is done on a copy.
                 let mut draft = ir.clone();
                 extract_all(&mut draft, hosts.get_or_insert_with(|| Hosts::new(module.attrs())))?;

@@ -8,6 +8,7 @@ use std::collections::VecDeque;
 use opsmith::dialects::builtin::{Call, fits};
 use opsmith::{Body, DYNAMIC, FuncId, HashSet, Module, Op, PassContext, Result, Str, Use, Value};
 use opsmith_generated::tf;
+use smallvec::{SmallVec, smallvec};
 
 use crate::partitioning::check_carried_sharding;
 use crate::partitioning::sharding::Sharding;
@@ -15,6 +16,7 @@ use crate::support::is_replicated_core;
 
 /// A value in some function.
 type Place = (FuncId, Value);
+type Places = SmallVec<[Place; 2]>;
 
 pub(super) struct Search<'a> {
     module: &'a Module,
@@ -124,7 +126,7 @@ impl<'a> Search<'a> {
     }
 
     /// The values that are laid out like an operand.
-    fn after(&self, id: FuncId, Use { op, index }: Use) -> Vec<Place> {
+    fn after(&self, id: FuncId, Use { op, index }: Use) -> Places {
         let ir = &self.module[id];
         let is_unbroadcast = || {
             let (operand, result) = (op.operand(ir, index).ty(ir), op.result(ir, 0).ty(ir));
@@ -137,21 +139,21 @@ impl<'a> Search<'a> {
         } else if keeps_layout(op, ir) || converts || (is_binary(op, ir) && is_unbroadcast()) {
             op.results(ir).iter().take(1).map(|&result| (id, result)).collect()
         } else {
-            Vec::from_iter(
+            Places::from_iter(
                 self.callee(op, ir).and_then(|(id, callee)| Some((id, *callee.args().get(index)?))),
             )
         }
     }
 
     /// The values that result `index` is laid out like.
-    fn before(&self, id: FuncId, op: Op, index: usize) -> Vec<Place> {
+    fn before(&self, id: FuncId, op: Op, index: usize) -> Places {
         let ir = &self.module[id];
         if keeps_layout(op, ir) || is_binary(op, ir) {
             op.operands(ir).iter().map(|&operand| (id, operand)).collect()
         } else if let Some(repeat) = op.cast::<tf::WhileRegion>(ir) {
-            vec![(id, repeat.body(ir).entry(ir).yielded(ir)[index])]
+            smallvec![(id, repeat.body(ir).entry(ir).yielded(ir)[index])]
         } else {
-            Vec::from_iter(
+            Places::from_iter(
                 self.callee(op, ir).and_then(|(id, callee)| Some((id, *callee.returned().get(index)?))),
             )
         }

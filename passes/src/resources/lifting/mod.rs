@@ -16,7 +16,7 @@ use super::ResourceOpLifting;
 use crate::analysis::{callees, run_within_clusters};
 
 impl ModulePass for ResourceOpLifting {
-    fn run(&self, module: &mut Module, _: &PassContext<'_>) -> Result {
+    fn run(&self, module: &mut Module, cx: &PassContext<'_>) -> Result {
         let clusters: Vec<(FuncId, tf_device::Cluster)> = module.all();
         let has_control_flow = |&(id, cluster): &(FuncId, tf_device::Cluster)| {
             cluster
@@ -24,7 +24,7 @@ impl ModulePass for ResourceOpLifting {
                 .any(|op| !op.regions(&module[id]).is_empty() || !callees(op, &module[id]).is_empty())
         };
         // Only control flow can be refused, and that shows half-way.
-        if clusters.iter().any(has_control_flow) {
+        if cx.keeps_refused_module() && clusters.iter().any(has_control_flow) {
             let mut draft = module.clone();
             Lifter::run(&mut draft, &clusters)?;
             *module = draft;

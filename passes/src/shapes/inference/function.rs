@@ -6,6 +6,7 @@ use opsmith_generated::{tensor, tf, tf_device, tf_executor};
 
 use super::lattice::{has_like_elements, refined};
 use super::worklist::Worklist;
+use crate::support::is_tf_op;
 
 pub(super) struct Function<'a> {
     pub(super) ir: &'a mut Body,
@@ -13,7 +14,7 @@ pub(super) struct Function<'a> {
 }
 
 pub(super) fn is_tf(op: Op, ir: &Body) -> bool {
-    op.name(ir).starts_with("tf.")
+    is_tf_op(op, ir)
 }
 
 /// Whether an op stays valid when an operand's type says more.

@@ -1,18 +1,21 @@
 //! How much types say.
 
 use opsmith::{DYNAMIC, Dims, Type};
-use opsmith_generated::tf_type::{is_handle, is_variant, subtypes, with_subtypes};
+use opsmith_generated::tf_type::{each_subtype, is_handle, is_variant, subtypes, with_subtypes};
+
+use crate::support::only_subtype;
 
 fn takes_subtypes(ty: Type) -> bool {
     ty.element().def().is_some() && (is_handle(ty) || is_variant(ty))
 }
 
+fn lacks_subtypes(ty: Type) -> bool {
+    each_subtype(ty).next().is_none()
+}
+
 /// Whether a type leaves anything open.
 pub(super) fn is_refinable(ty: Type) -> bool {
-    let holds_refinable = || {
-        let held = subtypes(ty);
-        held.is_empty() || held.into_iter().any(is_refinable)
-    };
+    let holds_refinable = || lacks_subtypes(ty) || each_subtype(ty).any(is_refinable);
     ty.is_tensor() && (ty.static_dims().is_none() || takes_subtypes(ty) && holds_refinable())
 }
 
@@ -34,9 +37,9 @@ pub(super) fn refined(ty: Type, other: Type) -> Type {
     if !takes_subtypes(ty) {
         return shaped;
     }
-    match (subtypes(ty).as_slice(), subtypes(other).as_slice()) {
-        ([], &[held]) => with_subtypes(shaped, &[held]),
-        (&[own], &[held]) => with_subtypes(shaped, &[refined(own, held)]),
+    match (only_subtype(ty), only_subtype(other)) {
+        (Some(own), Some(held)) if own != held => with_subtypes(shaped, &[refined(own, held)]),
+        (None, Some(held)) if lacks_subtypes(ty) => with_subtypes(shaped, &[held]),
         _ => shaped,
     }
 }
@@ -48,7 +51,7 @@ pub(super) fn has_like_elements(a: Type, b: Type) -> bool {
 
 /// `ty`, with the subtypes of `other` if it has none.
 pub(super) fn with_subtypes_of(ty: Type, other: Type) -> Type {
-    if takes_subtypes(ty) && subtypes(ty).is_empty() { with_subtypes(ty, &subtypes(other)) } else { ty }
+    if takes_subtypes(ty) && lacks_subtypes(ty) { with_subtypes(ty, &subtypes(other)) } else { ty }
 }
 
 /// Whether the shape of `ty` says all that the shape of `other` does.
