@@ -11,6 +11,10 @@ use crate::limits::MAX_INPUT_BYTES;
 const MAX_LINKS: usize = 40;
 /// Input of unknown length is read in pieces of this size. One buffer that doubles would need thrice the limit.
 const PIECE_BYTES: u64 = 32 << 20;
+/// Zeroed memory cannot be asked for without the risk of an abort, so a larger file is read by one thread.
+const MOST_SHARED_BYTES: u64 = 256 << 20;
+#[cfg(unix)]
+const SHARE_BYTES: usize = 256 << 10;
 
 /// The name and content of a file, or of standard input, which locations call `-`.
 pub(super) fn read(path: Option<&Path>) -> Result<(String, Vec<u8>), String> {
@@ -34,7 +38,35 @@ fn read_file(path: &Path) -> io::Result<Vec<u8>> {
     if metadata.is_dir() {
         return Err(io::Error::other("it is a directory; name one of the .mlir files in it"));
     }
-    read_limited(File::open(path)?, metadata.len())
+    let file = File::open(path)?;
+    let is_shared = rayon::current_thread_index().is_some() && rayon::current_num_threads() > 1;
+    if is_shared
+        && metadata.is_file()
+        && metadata.len() <= MOST_SHARED_BYTES
+        && let Some(content) = read_in_parallel(&file, metadata.len())
+    {
+        return Ok(content);
+    }
+    read_limited(file, metadata.len())
+}
+
+/// Most of the time goes to the first touch of the buffer's pages, which threads can share.
+///
+/// `None` if the file does not have that length, or cannot be read. Its position stays at the start.
+#[cfg(unix)]
+fn read_in_parallel(file: &File, length: u64) -> Option<Vec<u8>> {
+    use std::os::unix::fs::FileExt;
+
+    use rayon::prelude::*;
+    let mut content = vec![0; length as usize];
+    let shares = content.par_chunks_mut(SHARE_BYTES).with_max_len(1).enumerate();
+    shares.try_for_each(|(number, share)| file.read_exact_at(share, (number * SHARE_BYTES) as u64).ok())?;
+    (file.read_at(&mut [0], length).ok()? == 0).then_some(content)
+}
+
+#[cfg(not(unix))]
+fn read_in_parallel(_: &File, _: u64) -> Option<Vec<u8>> {
+    None
 }
 
 fn read_limited(mut reader: impl Read, expected_len: u64) -> io::Result<Vec<u8>> {
@@ -146,6 +178,17 @@ fn link_target(path: &Path) -> PathBuf {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    #[cfg(unix)]
+    fn threads_read_a_file_whole_or_not_at_all() {
+        let (mut file, text) = (tempfile::tempfile().unwrap(), b"0123456".repeat(SHARE_BYTES / 2));
+        file.write_all(&text).unwrap();
+        let length = text.len() as u64;
+        assert!(read_in_parallel(&file, length) == Some(text));
+        assert!(read_in_parallel(&file, length - 1).is_none());
+        assert!(read_in_parallel(&file, length + 1).is_none());
+    }
 
     #[test]
     fn input_is_read_whole_whatever_length_was_expected() {

@@ -86,8 +86,7 @@ fn command(name: &str, libraries: &[&'static Library], args: Vec<OsString>) -> R
     let size = files::size(input);
     let threaded = settings.threaded && size.is_none_or(|size| size >= LEAST_THREADED_BYTES);
     let pool = threads::pool_from_here(threaded).map_err(no_thread)?;
-    threads::prepare_memory(&pool, size.unwrap_or(0).saturating_mul(2));
-    let (file, source) = files::read(input)?;
+    let (file, source) = pool.install(|| files::read(input))?;
     Ok(u8::from(!pool.install(|| run(&registry, &settings, &file, &source))?))
 }
 

@@ -29,20 +29,6 @@ pub(super) fn pool_from_here(threaded: bool) -> io::Result<ThreadPool> {
     pool
 }
 
-/// Has an idle thread touch about `bytes` of memory and hand it back to the allocator.
-///
-/// The first touch of its pages is a large part of a short run, and other threads have nothing to do
-/// until the input is in memory.
-pub(super) fn prepare_memory(pool: &ThreadPool, bytes: u64) {
-    const PIECE: u64 = 512 << 10;
-    /// More would still be held when the reader needs it.
-    const MOST_PIECES: u64 = 16;
-    if pool.current_num_threads() > 1 {
-        let pieces = (0..(bytes / PIECE).min(MOST_PIECES)).map(|_| vec![1u8; PIECE as usize]);
-        pool.spawn(|| drop(std::hint::black_box(Vec::from_iter(pieces))));
-    }
-}
-
 fn builder(threaded: bool) -> ThreadPoolBuilder {
     let threads = if threaded { std::thread::available_parallelism().map_or(1, NonZero::get) } else { 1 };
     ThreadPoolBuilder::new().num_threads(threads.min(MAX_THREADS)).stack_size(STACK_BYTES)

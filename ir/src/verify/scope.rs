@@ -1,7 +1,7 @@
 //! Which ops of a body a change may have made invalid.
 
 use crate::body::Fact;
-use crate::{Body, IndexSet, Op};
+use crate::{Body, IdSet, Op};
 
 /// The ops to check.
 #[derive(Default)]
@@ -9,7 +9,8 @@ pub(super) struct Scope {
     /// The ops that get every check.
     pub(super) changed: Vec<Op>,
     /// Ops that are as they were, but whose rules look at something that is not.
-    pub(super) neighbors: IndexSet<Op>,
+    pub(super) neighbors: Vec<Op>,
+    is_neighbor: IdSet<Op>,
     /// Whether a use in an op outside `changed` may have lost its definition.
     pub(super) reordered: bool,
     /// Whether every value is known to be defined where it is used.
@@ -34,7 +35,8 @@ impl Scope {
 
     /// The ops that the record names, and those that depend on them.
     pub(super) fn changed(ir: &Body, symbols_changed: bool) -> Self {
-        let mut scope = Self { reordered: ir.changes().moved, ..Self::default() };
+        let changed = Vec::with_capacity(ir.change_count().min(ir.op_count()));
+        let mut scope = Self { changed, reordered: ir.changes().moved, ..Self::default() };
         // Changes come in runs within one block, which is looked at once for each run.
         let (mut last_block, mut is_within) = (None, true);
         for op in ir.changed_ops() {
@@ -63,16 +65,16 @@ impl Scope {
         if op.operands(ir).is_empty() {
             // It may be a constant, whose value the rules of its users read.
             let has_rules = |user: &Op| user.fact(ir, Fact::Checks) || user.fact(ir, Fact::VerifyHook);
-            let users = op.users(ir).filter(has_rules);
-            self.add_neighbors(users.filter(|&user| !ir.is_unverified(user) && is_placed(user, ir)), ir);
+            let users = op.users(ir).filter(|&user| !ir.is_unverified(user)).filter(has_rules);
+            self.add_neighbors(users.filter(|&user| is_placed(user, ir)), ir);
         }
         self.reordered |= !op.successors(ir).is_empty();
     }
 
     fn add_neighbors(&mut self, ops: impl IntoIterator<Item = Op>, ir: &Body) {
         for op in ops {
-            if !ir.is_unverified(op) && !op.is_member_placeholder(ir) {
-                self.neighbors.insert(op);
+            if !ir.is_unverified(op) && !op.is_member_placeholder(ir) && self.is_neighbor.insert(op) {
+                self.neighbors.push(op);
             }
         }
     }

@@ -46,14 +46,14 @@ impl ExecutorGraphPruning {
     }
 }
 
-/// The fetch, the nodes that must stay, and all that those depend on.
+/// The fetch, the nodes that must stay, and all that those depend on, with some ops that are no nodes.
 fn needed(nodes: Block, mut pending: Vec<Op>, ir: &Body) -> IdSet<Op> {
     pending.push(nodes.terminator(ir));
     let mut needed = IdSet::default();
     pending.retain(|&node| needed.insert(node));
     while let Some(node) = pending.pop() {
         let mut need = |op: Op| {
-            if op.parent_block(ir) == Some(nodes) && needed.insert(op) {
+            if needed.insert(op) && op.parent_block(ir) == Some(nodes) {
                 pending.push(op);
             }
         };

@@ -72,8 +72,19 @@ pub(super) struct Dependencies {
 }
 
 impl Dependencies {
-    pub(super) fn of(block: Block, ir: &Body, effects: &FunctionEffects) -> Self {
+    pub(super) fn of(
+        block: Block,
+        computations: &[Computation],
+        ir: &Body,
+        effects: &FunctionEffects,
+    ) -> Self {
         let mut by_effects = IdMap::<Op, SmallVec<[Edge; 3]>>::default();
+        if let [only] = computations
+            && others_between(&only.ops, ir).all(|op| effects.accesses(op).next().is_none())
+        {
+            // Effects then tie only the computation's own ops, which keep their order.
+            return Self { block, by_effects };
+        }
         for strength in Strength::ALL {
             let order = EffectOrder::considering(block, ir, effects, |op, resource, access| {
                 strength.mode(op, resource, access, ir)
@@ -148,6 +159,13 @@ impl Dependencies {
         let all = by_values.chain(self.by_effects.get(op).into_iter().flatten().copied());
         all.filter_map(|edge| Some(Edge { from: edge.from.ancestor_in(ir, self.block)?, ..edge }))
     }
+}
+
+/// The ops that stand between `ops`, which are in order.
+fn others_between(ops: &[Op], ir: &Body) -> impl Iterator<Item = Op> {
+    ops.windows(2).flat_map(|pair| {
+        std::iter::successors(pair[0].next(ir), |op| op.next(ir)).take_while(|&op| op != pair[1])
+    })
 }
 
 fn with_ties(diagnostic: Diagnostic, earlier: Op, later: Op, ir: &Body) -> Diagnostic {

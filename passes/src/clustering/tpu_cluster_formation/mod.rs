@@ -76,7 +76,7 @@ fn blocks_with_computations(ir: &Body) -> IndexSet<Block> {
 
 fn form_clusters(block: Block, ir: &mut Body, effects: &FunctionEffects, cx: &PassContext<'_>) -> Result {
     let computations = Computation::take_all(block, ir, cx)?;
-    let mut dependencies = Dependencies::of(block, ir, effects);
+    let mut dependencies = Dependencies::of(block, &computations, ir, effects);
     for computation in computations {
         let later_ops = dependencies.ops_to_delay(&computation, ir, cx)?;
         let cluster = enclose(&computation, ir);
