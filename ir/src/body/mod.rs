@@ -202,8 +202,6 @@ impl Body {
         if ops < 64 {
             return;
         }
-        // Passes add ops. In a large arena, room for those takes no memory until they come.
-        let ops = if ops < 512 { ops } else { 3 * ops };
         self.ops.reserve(ops + 2 * wrapped);
         self.values.reserve(ops + 3 * wrapped);
         self.defined.reserve(ops + 3 * wrapped);

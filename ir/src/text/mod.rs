@@ -19,6 +19,8 @@ mod read;
 pub use print::{PrintOptions, Printer, print, print_function, write, write_function};
 pub use read::{Argument, Parser, ReadOptions, ValueName, read};
 
+use std::sync::LazyLock;
+
 use crate::{Attr, Key};
 
 /// The `<{...}>` of an undeclared op, kept whole under a name that no attribute can have.
@@ -36,8 +38,11 @@ fn continues_identifier(byte: u8) -> bool {
 
 /// Whether `text` needs no quotes as the name of an attribute or symbol.
 fn is_identifier(text: &[u8]) -> bool {
+    static CONTINUES: LazyLock<[bool; 256]> =
+        LazyLock::new(|| std::array::from_fn(|byte| continues_identifier(byte as u8)));
+    let continues = &*CONTINUES;
     text.first().is_some_and(|&first| first.is_ascii_alphabetic() || first == b'_')
-        && run_length(text, continues_identifier) == text.len()
+        && text.iter().all(|&byte| continues[usize::from(byte)])
 }
 
 /// How many bytes at the start of `text` are accepted. If `accept` has no branch, sixteen take a few

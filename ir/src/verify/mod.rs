@@ -171,7 +171,13 @@ fn in_tasks<'a, T: Sync + 'a, R: Send>(
     if runs.clone().map(<[T]>::len).sum::<usize>() <= OPS_PER_TASK {
         return runs.map(check).collect();
     }
-    in_parallel(&Vec::from_iter(runs), |run| check(run))
+    let mut runs = Vec::from_iter(runs);
+    // A region's op is made after the ops in it, and its rules may go through them all, so the last run starts early.
+    let last = runs.pop().unwrap_or_default();
+    let (earlier, last) = rayon::join(|| in_parallel(&runs, |run| check(run)), || check(last));
+    let mut outcomes = earlier?;
+    outcomes.push(last?);
+    Ok(outcomes)
 }
 
 /// The error is that of the first item that fails. Later ones are skipped, as a message may take long to make.

@@ -1,5 +1,7 @@
 //! Builtin attributes.
 
+use smallvec::SmallVec;
+
 use super::numbers::Form;
 use super::{Parser, shown};
 use crate::{Attr, AttrKind, Attrs, FloatKind, Result, Str, Type, TypeKind};
@@ -25,20 +27,22 @@ impl<'a> Parser<'a> {
     }
 
     fn dictionary(&mut self) -> Result<Attrs> {
-        let mut entries = self.list("{", "}", |parser| {
+        let mut entries = SmallVec::<[(Str, Attr, usize); 8]>::new();
+        self.list("{", "}", |parser| {
             let (offset, name) = (parser.offset(), parser.name()?);
             if name.is_empty() {
                 return Err(parser.error_at(offset, "an attribute's name cannot be empty"));
             }
             let value = if parser.eat("=") { parser.attr()? } else { Attr::of(()) };
-            Ok((name, value, offset))
+            entries.push((name, value, offset));
+            Ok(())
         })?;
         entries.sort_by_key(|&(name, ..)| name);
         if let Some([_, (name, _, offset)]) = entries.windows(2).find(|pair| pair[0].0 == pair[1].0) {
             let message = format!("the attribute `{}` is given twice", shown(name.as_bytes()));
             return Err(self.error_at(*offset, message).with_help("remove one of them"));
         }
-        Ok(entries.into_iter().map(|(name, value, _)| (name, value)).collect())
+        Ok(entries.iter().map(|&(name, value, _)| (name, value)).collect())
     }
 
     fn any_attr(&mut self) -> Result<Attr> {

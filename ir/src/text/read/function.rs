@@ -149,7 +149,9 @@ impl Parser<'_> {
         let most_ops = (bytes / BYTES_PER_OP).min(MOST_RESERVED_OPS);
         // A line of a graph has three ops. The margin is for arguments.
         let plain = (lines + lines / 8).min(most_ops);
-        self.ir.reserve(plain, plain.min((most_ops - plain) / 2));
+        // Passes add ops. In a large arena, room for those takes no memory until they come.
+        let spare = if plain < 512 || self.ties.is_some() { 0 } else { 2 * plain };
+        self.ir.reserve(plain + spare, plain.min((most_ops - plain) / 2));
         NAMES_PER_LINE * plain
     }
 

@@ -8,10 +8,10 @@ use cranelift_entity::EntityRef;
 use memchr::memmem;
 
 use super::function::{BYTES_PER_OP, NAMES_PER_LINE};
-use super::scope::Group;
-use super::{Cursor, Parser, ValueName};
+use super::scope::{Group, Spelling};
+use super::{Cursor, Parser};
 use crate::text::run_length;
-use crate::{Block, Result, Value};
+use crate::{Block, HashSet, IdSet, Result, Value};
 
 /// A block may be long once it has this many ops.
 pub(super) const FIRST_OPS: usize = 32;
@@ -22,24 +22,22 @@ const DEEPEST_SHARED: usize = 64;
 /// How far a block's ops are indented beyond the brace that ends it.
 const INDENT: usize = 2;
 
-/// What ties a part to the text before it.
+/// What ties a part to the text before it, besides the names in its scope.
 #[derive(Default)]
-pub(super) struct Ties {
-    /// The names that it defines, each with whether that is directly in the block.
-    defined: Vec<(ValueName, Group, bool)>,
-    /// The placeholders of single values that it takes to be defined before it.
-    borrowed: Vec<(ValueName, Value)>,
-    depth: usize,
+pub(super) struct Ties<'a> {
+    /// The names of its regions that have ended.
+    inner_names: Vec<(Spelling<'a>, Group)>,
+    /// The placeholders of single values that it takes to be defined before it. Each has that value's name.
+    borrowed: IdSet<Value>,
 }
 
-impl Ties {
-    #[inline]
-    pub(super) fn define(&mut self, name: ValueName, group: Group, depth: usize) {
-        self.defined.push((name, group, depth == self.depth));
+impl<'a> Ties<'a> {
+    pub(super) fn keep(&mut self, names: impl Iterator<Item = (Spelling<'a>, Group)>) {
+        self.inner_names.extend(names);
     }
 
-    pub(super) fn borrow(&mut self, name: ValueName, placeholder: Value) {
-        self.borrowed.push((name, placeholder));
+    pub(super) fn borrow(&mut self, placeholder: Value) {
+        self.borrowed.insert(placeholder);
     }
 }
 
@@ -56,14 +54,12 @@ impl<'a> Part<'a> {
     fn read(&mut self, known: Cursor) {
         let parser = &mut self.parser;
         parser.cursor = parser.advanced(known, self.start);
+        (parser.alone_until, parser.ties) = (usize::MAX, Some(Ties::default()));
         let names = parser.reserve_for(self.end - self.start);
         // Its names are numbered on from those before it.
         let lines_before =
             ((parser.cursor.line - known.line) as usize).min((self.start - known.offset) / BYTES_PER_OP);
         parser.scope.values.reserve(names + NAMES_PER_LINE * lines_before);
-        let (defined, borrowed) = (Vec::with_capacity(names), Vec::with_capacity(names / 2));
-        (parser.alone_until, parser.ties) =
-            (usize::MAX, Some(Ties { defined, borrowed, depth: parser.depth }));
         let block = parser.ir.new_block();
         self.block = parser.ops_before(self.end, usize::MAX, block).is_ok().then_some(block);
     }
@@ -104,7 +100,7 @@ impl<'a> Parser<'a> {
         }
         let line_break = [b"\n", &text[line_start..offset]].concat();
         let closing = [&line_break[..=indent - INDENT], b"}"].concat();
-        let end = memmem::find(&text[offset..], &closing).map_or(text.len(), |length| offset + length);
+        let end = self.survey.block_end(text, offset, &closing).unwrap_or(text.len());
         // No stretch of text is searched twice.
         self.alone_until = end;
         let count = ((end - offset) / SHORTEST_PART).min(rayon::current_num_threads());
@@ -119,39 +115,34 @@ impl<'a> Parser<'a> {
         (1..count).filter_map(start).chain([end]).collect()
     }
 
-    /// Each placeholder of a part with the value that it stands for, if all are defined and used rightly.
-    fn outer_values(&self, other: &Self, ties: &Ties) -> Option<Vec<(Value, Value)>> {
+    /// Each placeholder of a part with the value that it stands for, if all are defined and used rightly, and
+    /// none of the part's own names is taken.
+    fn outer_values(&self, other: &Self, ties: &Ties<'a>) -> Option<Vec<(Value, Value)>> {
         let mut pairs = self.members_awaited_by(other)?;
-        for &(name, placeholder) in &ties.borrowed {
-            let name = self.spelling(name);
+        let awaited: HashSet<Spelling<'a>> = other.awaited_names().collect();
+        let mut names = ties.inner_names.iter().copied().chain(other.scope.values.since((0, 0)));
+        names.try_for_each(|(name, (first, _))| match self.scope.values.get(name) {
+            None if !ties.borrowed.contains(first) => Some(()),
             // With placeholders for both `%x` and `%x#0`, the order of the uses would be lost.
-            let (value, _) =
-                self.scope.values.get(name).filter(|&(_, count)| count == 1 && !other.awaits(name))?;
-            pairs.push((placeholder, value));
-        }
+            Some((value, 1)) if ties.borrowed.contains(first) && !awaited.contains(&name) => {
+                pairs.push((first, value));
+                Some(())
+            }
+            _ => None,
+        })?;
         pairs
             .iter()
             .all(|(placeholder, value)| placeholder.ty(&other.ir) == value.ty(&self.ir))
             .then_some(pairs)
     }
 
-    /// Defines the names of a part, unless one is taken. If the part ends its region, none will be used again.
-    fn take_names(&mut self, ties: &Ties, ends_region: bool) -> bool {
-        let (mark, first_value) = (self.scope.values.mark(), self.ir.value_count());
-        let moved = |value: Value| Value::new(first_value + EntityRef::index(value));
-        for &(name, (first, count), is_outermost) in &ties.defined {
-            let name = self.spelling(name);
-            let is_new = if is_outermost && !ends_region {
-                self.scope.values.insert(name, (moved(first), count)).is_ok()
-            } else {
-                self.scope.values.get(name).is_none()
-            };
-            if !is_new {
-                self.scope.values.unwind(mark);
-                return false;
-            }
+    /// Defines the names that a part has defined directly in the block. All are known to be new.
+    fn take_names(&mut self, other: &Self, ties: &Ties<'a>) {
+        let own = other.scope.values.since((0, 0)).filter(|&(_, (first, _))| !ties.borrowed.contains(first));
+        for (name, (first, count)) in own {
+            let moved = Value::new(self.ir.value_count() + EntityRef::index(first));
+            let _ = self.scope.values.insert(name, (moved, count));
         }
-        true
     }
 
     /// Appends the ops of a part to `block`, if this parser would have read just those.
@@ -161,10 +152,13 @@ impl<'a> Parser<'a> {
         let fits = self.offset() == part.start
             && self.may_expand_by(other.expanded)
             && other.scope.blocks.is_empty();
-        let read = part.block.filter(|_| fits).zip(self.outer_values(&other, &ties));
-        let Some((from, outer)) = read.filter(|_| self.take_names(&ties, other.byte() == b'}')) else {
+        let Some((from, outer)) = part.block.filter(|_| fits).zip(self.outer_values(&other, &ties)) else {
             return false;
         };
+        // If the part ends its region, none of its names will be used again.
+        if other.byte() != b'}' {
+            self.take_names(&other, &ties);
+        }
         self.ir.absorb(other.ir, from, block, &outer);
         (self.cursor, self.line_break) = (other.cursor, other.line_break);
         self.expanded += other.expanded;

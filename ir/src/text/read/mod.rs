@@ -87,7 +87,7 @@ pub struct Parser<'a> {
     /// No block that starts before this offset is shared among threads.
     alone_until: usize,
     /// Set if this parser reads only a part of a block.
-    ties: Option<long_block::Ties>,
+    ties: Option<long_block::Ties<'a>>,
 }
 
 /// A position in the source.

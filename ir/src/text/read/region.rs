@@ -88,6 +88,9 @@ impl<'a> Parser<'a> {
         self.nested(|parser| parser.blocks(region, arguments))?;
         let blocks = std::mem::replace(&mut self.scope.blocks, outer_blocks);
         self.check_labels(&blocks)?;
+        if let Some(ties) = &mut self.ties {
+            ties.keep(self.scope.values.since(mark));
+        }
         self.scope.values.unwind(mark);
         Ok(region)
     }

@@ -9,11 +9,12 @@ use crate::{HashMap, IdSet, Value};
 pub(super) type Group = (Value, u32);
 
 /// A name without its `%`.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Spelling<'a> {
-    pub(super) text: &'a [u8],
     /// The text padded with zeros.
     packed: [u8; 16],
+    /// The text, if it is too long for that.
+    long: Option<&'a [u8]>,
     /// Its place in the table; past any table if the text is too long to pack.
     slot: usize,
 }
@@ -24,12 +25,12 @@ impl<'a> Spelling<'a> {
     pub(super) fn new(rest: &'a [u8], length: usize) -> Self {
         let text = &rest[..length];
         let Some(spare) = 16usize.checked_sub(length) else {
-            return Self { text, packed: [0; 16], slot: usize::MAX };
+            return Self { packed: [0; 16], long: Some(text), slot: usize::MAX };
         };
         let chunk = rest.first_chunk().copied().unwrap_or_else(|| padded(text));
         let raised = u128::from_le_bytes(chunk) << (8 * spare);
         Self {
-            text,
+            long: None,
             packed: (raised >> (8 * spare)).to_le_bytes(),
             slot: final_number((raised >> 64) as u64),
         }
@@ -66,12 +67,12 @@ fn final_number(bytes: u64) -> usize {
 #[derive(Default)]
 pub(super) struct Defined<'a> {
     numbered: Vec<Slot>,
-    others: HashMap<&'a [u8], Group>,
+    others: HashMap<Spelling<'a>, Group>,
     /// The buckets of the names that have ever gone to `others`, so that no other name is hashed.
     overflowed: IdSet<Bucket>,
     /// The names of each in order of definition, so that a region can drop its own.
     numbered_order: Vec<u32>,
-    others_order: Vec<&'a [u8]>,
+    others_order: Vec<Spelling<'a>>,
 }
 
 #[derive(Clone, Copy)]
@@ -93,17 +94,17 @@ impl<'a> Defined<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn get(&self, name: Spelling<'_>) -> Option<Group> {
+    pub(super) fn get(&self, name: Spelling<'a>) -> Option<Group> {
         match self.numbered.get(name.slot) {
             Some(slot) if slot.packed == name.packed => Some(slot.group),
-            _ if self.overflowed.contains(name.bucket()) => self.other(name.text),
+            _ if self.overflowed.contains(name.bucket()) => self.other(name),
             _ => None,
         }
     }
 
     #[inline(never)]
-    fn other(&self, text: &[u8]) -> Option<Group> {
-        self.others.get(text).copied()
+    fn other(&self, name: Spelling<'a>) -> Option<Group> {
+        self.others.get(&name).copied()
     }
 
     /// Defines `name`, or returns what it already stands for.
@@ -136,12 +137,25 @@ impl<'a> Defined<'a> {
     #[inline(never)]
     fn insert_other(&mut self, name: Spelling<'a>, group: Group) {
         self.overflowed.insert(name.bucket());
-        self.others.insert(name.text, group);
-        self.others_order.push(name.text);
+        self.others.insert(name, group);
+        self.others_order.push(name);
     }
 
     pub(super) fn mark(&self) -> (usize, usize) {
         (self.numbered_order.len(), self.others_order.len())
+    }
+
+    /// The names defined since the mark.
+    pub(super) fn since(
+        &self,
+        (numbered, others): (usize, usize),
+    ) -> impl Iterator<Item = (Spelling<'a>, Group)> {
+        let in_table = |&slot: &u32| {
+            let Slot { packed, group } = self.numbered[slot as usize];
+            (Spelling { packed, long: None, slot: slot as usize }, group)
+        };
+        let others = self.others_order[others..].iter().map(|name| (*name, self.others[name]));
+        self.numbered_order[numbered..].iter().map(in_table).chain(others)
     }
 
     /// Forgets the names defined since the mark.
@@ -151,7 +165,7 @@ impl<'a> Defined<'a> {
             self.others_order.clear();
             self.others = HashMap::default();
         }
-        self.others_order.drain(others..).for_each(|name| _ = self.others.remove(name));
+        self.others_order.drain(others..).for_each(|name| _ = self.others.remove(&name));
     }
 }
 

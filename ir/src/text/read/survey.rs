@@ -10,6 +10,7 @@ use crate::dialects::func::Func;
 /// Little enough that the second search of a stretch finds it in the cache.
 const STRETCH: usize = 8 << 10;
 const STRETCHES_PER_TASK: usize = 32;
+const CLOSER: &[u8] = b"  }";
 
 #[derive(Default)]
 pub(super) struct Survey {
@@ -17,28 +18,44 @@ pub(super) struct Survey {
     pub(super) functions: Vec<usize>,
     /// How many line breaks there are up to the end of each stretch.
     breaks: Vec<usize>,
+    /// Where a brace follows spaces, as one that ends an indented block does. Only threads need that.
+    closers: Vec<usize>,
 }
 
 impl Survey {
     pub(super) fn of(source: &[u8]) -> Self {
-        let finder = memmem::Finder::new(Func::DEF.name);
-        let search = |start: usize| -> (usize, Vec<usize>) {
+        let [function, closer] = [Func::DEF.name.as_bytes(), CLOSER].map(memmem::Finder::new);
+        let is_threaded = rayon::current_num_threads() > 1;
+        let search = |start: usize| -> (usize, Vec<usize>, Vec<usize>) {
             let stretch = |overlap: usize| &source[start..source.len().min(start + STRETCH + overlap)];
-            let functions = finder.find_iter(stretch(finder.needle().len() - 1));
-            (count_breaks(stretch(0)), functions.map(|at| start + at).collect())
+            let all = |finder: &memmem::Finder<'_>| {
+                finder.find_iter(stretch(finder.needle().len() - 1)).map(|at| start + at).collect()
+            };
+            (count_breaks(stretch(0)), all(&function), if is_threaded { all(&closer) } else { Vec::new() })
         };
         let starts = (0..source.len()).step_by(STRETCH);
-        let found: Vec<(usize, Vec<usize>)> = if starts.len() < 2 * STRETCHES_PER_TASK {
+        let found: Vec<(usize, Vec<usize>, Vec<usize>)> = if starts.len() < 2 * STRETCHES_PER_TASK {
             starts.map(search).collect()
         } else {
             Vec::from_iter(starts).into_par_iter().with_min_len(STRETCHES_PER_TASK).map(search).collect()
         };
         let mut survey = Self::default();
-        for (breaks, functions) in found {
+        for (breaks, functions, closers) in found {
             survey.breaks.push(survey.breaks.last().unwrap_or(&0) + breaks);
             survey.functions.extend(functions);
+            survey.closers.extend(closers);
         }
         survey
+    }
+
+    /// Where `closing`, a line break with an indented brace, first stands in `text` from `start` on.
+    pub(super) fn block_end(&self, text: &[u8], start: usize, closing: &[u8]) -> Option<usize> {
+        if !closing.ends_with(CLOSER) {
+            return memmem::find(&text[start..], closing).map(|length| start + length);
+        }
+        let later = &self.closers[self.closers.partition_point(|&at| at < start)..];
+        let mut ends = later.iter().map(|at| at + CLOSER.len()).take_while(|&end| end <= text.len());
+        ends.find(|&end| text[start..end].ends_with(closing)).map(|end| end - closing.len())
     }
 
     /// How many line breaks a range of the source has.

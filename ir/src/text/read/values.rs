@@ -70,13 +70,18 @@ impl<'a> Parser<'a> {
     }
 
     #[inline]
-    pub(super) fn spelling(&self, name: ValueName) -> Spelling<'a> {
+    fn text_of(&self, name: ValueName) -> &'a [u8] {
+        &self.source[name.offset + 1..][..name.length as usize]
+    }
+
+    #[inline]
+    fn spelling(&self, name: ValueName) -> Spelling<'a> {
         Spelling::new(&self.source[name.offset + 1..], name.length as usize)
     }
 
     #[cold]
     fn name_error(&self, name: ValueName, message: impl std::fmt::Display) -> Diagnostic {
-        self.error_at(name.offset, format!("`%{}` {message}", shown(self.spelling(name).text)))
+        self.error_at(name.offset, format!("`%{}` {message}", shown(self.text_of(name))))
     }
 
     /// The value called `name`, which must have the type `ty`. It may be defined later.
@@ -85,7 +90,7 @@ impl<'a> Parser<'a> {
         let spelling = self.spelling(name);
         let value = match self.scope.values.get(spelling) {
             Some(group) => self.member(group, name)?,
-            None => self.awaited(spelling, name, ty),
+            None => self.awaited(name, ty),
         };
         if value.ty(&self.ir) != ty {
             return Err(self.mistyped(name, ty, value));
@@ -94,15 +99,15 @@ impl<'a> Parser<'a> {
     }
 
     #[inline(never)]
-    fn awaited(&mut self, spelling: Spelling<'a>, name: ValueName, ty: Type) -> Value {
+    fn awaited(&mut self, name: ValueName, ty: Type) -> Value {
         let is_single = self.source.get(name.offset + 1 + name.length as usize) != Some(&b'#');
         if let Some(ties) = self.ties.as_mut().filter(|_| is_single) {
             let placeholder = self.ir.placeholder(ty);
-            ties.borrow(name, placeholder);
-            let _ = self.scope.values.insert(spelling, (placeholder, 1));
+            ties.borrow(placeholder);
+            let _ = self.scope.values.insert(self.spelling(name), (placeholder, 1));
             return placeholder;
         }
-        let awaited = self.scope.awaited.entry(spelling.text).or_default();
+        let awaited = self.scope.awaited.entry(self.text_of(name)).or_default();
         awaited.entry(name.number).or_insert_with(|| (self.ir.placeholder(ty), name)).0
     }
 
@@ -152,10 +157,7 @@ impl<'a> Parser<'a> {
                 .with_note(earlier.loc(&self.ir), "it is first defined here")
                 .with_help("rename one of the two"));
         }
-        if let Some(ties) = &mut self.ties {
-            ties.define(name, (first, count), self.depth);
-        }
-        if self.scope.awaited.is_empty() { Ok(()) } else { self.settle(spelling.text, (first, count)) }
+        if self.scope.awaited.is_empty() { Ok(()) } else { self.settle(self.text_of(name), (first, count)) }
     }
 
     /// Each placeholder that a parser further on has for a numbered result, with that result.
@@ -170,9 +172,9 @@ impl<'a> Parser<'a> {
         self.scope.awaited.is_empty().then(|| uses.map(member).collect())?
     }
 
-    /// Whether a name has been used and is not defined yet.
-    pub(super) fn awaits(&self, name: Spelling<'a>) -> bool {
-        self.scope.awaited.contains_key(name.text)
+    /// The names that have been used and are not defined yet.
+    pub(super) fn awaited_names(&self) -> impl Iterator<Item = Spelling<'a>> {
+        self.scope.awaited.keys().map(|text| Spelling::new(text, text.len()))
     }
 
     /// Replaces the placeholders of a name that is now defined.
