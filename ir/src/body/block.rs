@@ -14,7 +14,10 @@ impl Block {
 
     /// The ops, in order.
     pub fn ops(self, ir: &Body) -> impl Iterator<Item = Op> + Clone {
-        std::iter::successors(self.first_op(ir), |op| op.next(ir))
+        std::iter::successors(self.first_op(ir), |&op| {
+            ir.look_ahead(op);
+            op.next(ir)
+        })
     }
 
     /// The ops, last first.

@@ -130,6 +130,7 @@ impl<'a> Run<'a> {
         let mut outcome = Ok(());
         while let Some(op) = self.pending.pop().filter(|_| outcome.is_ok()) {
             self.is_pending.remove(op);
+            ir.look_ahead(op);
             let is_in_reach = |ir: &Body| match self.reach {
                 Reach::Within(scope) => op == scope || (!scope.is_erased(ir) && scope.contains(ir, op)),
                 Reach::Body | Reach::Replacements => op != ir.root(),
