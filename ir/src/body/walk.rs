@@ -144,9 +144,8 @@ impl Body {
         self.walk_if(true)
     }
 
-    /// Has the processor fetch an op that was made a little after `op`, as that is likely to stand a little after it.
-    ///
-    /// Following a list, it would otherwise wait for each op before it knew where the next one is.
+    /// Has the processor fetch an op that was made soon after `op`, and so likely stands soon after it.
+    /// In a linked list, it would otherwise wait for each op in turn.
     #[inline(always)]
     pub(crate) fn look_ahead(&self, op: Op) {
         const DISTANCE: u32 = 24;

@@ -84,8 +84,10 @@ impl Merger {
 /// `None` for an op that is never merged.
 fn computation(op: Op, ir: &Body, state: (Block, usize)) -> Option<Computation> {
     let (mut reads, mut does_more) = (false, false);
-    let note =
-        |effect: Effect| *if effect.access == Access::Read { &mut reads } else { &mut does_more } = true;
+    let note = |effect: Effect| match effect.access {
+        Access::Read => reads = true,
+        _ => does_more = true,
+    };
     if !op.each_effect(ir, note) || does_more || op.fact(ir, Fact::Terminator) || !op.regions(ir).is_empty() {
         return None;
     }

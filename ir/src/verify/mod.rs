@@ -174,7 +174,7 @@ fn in_tasks<'a, T: Sync + 'a, R: Send>(
         return runs.map(check).collect();
     }
     let mut runs = Vec::from_iter(runs);
-    // A region's op is made after the ops in it, and its rules may go through them all, so the last run starts early.
+    // An op is read after those in it, and its rules may go through them all. So the last run starts early.
     let last = runs.pop().unwrap_or_default();
     let (earlier, last) = rayon::join(|| in_parallel(&runs, |run| check(run)), || check(last));
     let mut outcomes = earlier?;

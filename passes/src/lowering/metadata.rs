@@ -40,8 +40,10 @@ fn with_int(message: &[u8], tag: u32, value: i64) -> Option<Vec<u8>> {
     Some(before)
 }
 
-/// The number and the whole encoding of each field of a message.
-fn fields(mut message: &[u8]) -> Option<SmallVec<[(u32, &[u8]); 12]>> {
+/// A field's number and its whole encoding.
+type Field<'a> = (u32, &'a [u8]);
+
+fn fields(mut message: &[u8]) -> Option<SmallVec<[Field<'_>; 12]>> {
     let mut fields = SmallVec::new();
     while !message.is_empty() {
         let start = message;

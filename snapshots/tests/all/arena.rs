@@ -157,3 +157,32 @@ fn editing_shared_attributes_changes_only_the_ops_given() {
     ir.edit_attrs([third], |attrs| attrs.set(tf::DEVICE, "old"));
     assert_eq!(ir.revision(), revision, "an edit that changes nothing leaves no trace");
 }
+
+#[test]
+fn a_search_by_attribute_finds_what_a_walk_finds_in_the_same_order() {
+    let registry = Registry::new(LIBRARIES);
+    let marker = tf::XLA_OUTSIDE_COMPILATION;
+    let branch = r#"{ "tf.NoOp"() : () -> ()  "tf.NoOp"() : () -> ()  "tf.Yield"() : () -> () }"#;
+    let conditional =
+        format!(r#""tf.IfRegion"(%c) <{{is_stateless = true}}> ({branch}, {branch}) : (tensor<i1>) -> ()"#);
+    let source =
+        format!("func.func @f(%c: tensor<i1>) {{ {} return }}", format!("{conditional}\n").repeat(6));
+    let mut module = read(&source, &registry);
+    let id = module.function_ids()[0];
+    let ir = &mut module[id];
+    let ops: Vec<Op> = ir.walk().collect();
+
+    // None of these three stands below the root.
+    ir.set(ir.root(), marker, "root");
+    ir.create(tf::NoOp::new().with(marker, "unplaced"), Loc::default());
+    let erased = ir.before(ops[0]).add(tf::NoOp::new().with(marker, "erased"));
+    ir.erase(erased);
+    assert_eq!(ir.all_with(marker), []);
+
+    // Marked out of order, from few ops to many.
+    for step in 0..ops.len() {
+        ir.set(ops[step * 17 % ops.len()], marker, "host");
+        assert_eq!(ir.all_with(marker), Vec::from_iter(ir.walk().filter(|op| op.has(ir, marker))));
+    }
+    assert_eq!(ir.all_with(marker), ops);
+}

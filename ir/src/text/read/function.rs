@@ -23,6 +23,10 @@ pub(super) const NAMES_PER_LINE: usize = 2;
 /// Long text may be one constant, and room that is never used still counts against `ulimit -v`.
 const MOST_RESERVED_OPS: usize = 1 << 19;
 
+/// For the same reason, only the large functions of a source of modest size get room to spare.
+const FEWEST_SPARED_OPS: usize = 512;
+const MOST_SPARED_BYTES: usize = 64 << 20;
+
 /// A function that another thread has read.
 pub(super) struct ReadAhead {
     /// The offset after its `func.func`.
@@ -150,7 +154,9 @@ impl Parser<'_> {
         // A line of a graph has three ops. The margin is for arguments.
         let plain = (lines + lines / 8).min(most_ops);
         // Passes add ops. In a large arena, room for those takes no memory until they come.
-        let spare = if plain < 512 || self.ties.is_some() { 0 } else { 2 * plain };
+        let has_spare =
+            plain >= FEWEST_SPARED_OPS && self.ties.is_none() && self.source.len() <= MOST_SPARED_BYTES;
+        let spare = if has_spare { 2 * plain } else { 0 };
         self.ir.reserve(plain + spare, plain.min((most_ops - plain) / 2));
         NAMES_PER_LINE * plain
     }

@@ -8,9 +8,9 @@ use opsmith_generated::tf_type::ShapeAttr;
 
 use super::Inference;
 use super::control_flow::step_types;
-use super::function::is_tf;
 use super::lattice::refined;
 use crate::analysis::callees;
+use crate::support::is_tf_op;
 
 /// How an op uses the functions that it names.
 #[derive(Clone, Copy, PartialEq)]
@@ -124,7 +124,7 @@ impl Inference<'_> {
     /// Tells the functions that an op uses what they are given. Returns them, the first last.
     pub(super) fn pass_arguments(&mut self, caller: FuncId, op: Op) -> Vec<FuncId> {
         let mut functions = self.functions_of(caller, op);
-        let Some(role) = role(op, &self.module[caller]).filter(|_| is_tf(op, &self.module[caller])) else {
+        let Some(role) = role(op, &self.module[caller]).filter(|_| is_tf_op(op, &self.module[caller])) else {
             return functions;
         };
         // A loop's condition is given what its body is.
@@ -176,7 +176,7 @@ impl Inference<'_> {
                 self.function(caller).set_types(&results, types)
             }
             (Some(Role::Call), [_]) => {
-                let passes_constants = is_tf(op, ir);
+                let passes_constants = is_tf_op(op, ir);
                 self.function(caller).take_agreed(op, &returned);
                 if passes_constants {
                     self.take_constants(caller, &results, functions[0]);

@@ -13,13 +13,9 @@ pub(super) struct Function<'a> {
     pub(super) work: &'a mut Worklist,
 }
 
-pub(super) fn is_tf(op: Op, ir: &Body) -> bool {
-    is_tf_op(op, ir)
-}
-
 /// Whether an op stays valid when an operand's type says more.
 pub(super) fn takes_refined(op: Op, ir: &Body) -> bool {
-    is_tf(op, ir)
+    is_tf_op(op, ir)
         || op.is::<tf_device::Return>(ir)
         || op
             .parent(ir)

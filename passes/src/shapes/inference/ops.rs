@@ -6,8 +6,9 @@ use opsmith::rewrite::{fold, put_constants_last};
 use opsmith::{Body, Op, Type, Value};
 use opsmith_generated::tf;
 
-use super::function::{Function, is_cast, is_tf, takes_refined};
+use super::function::{Function, is_cast, takes_refined};
 use super::lattice::is_refinable;
+use crate::support::is_tf_op;
 
 impl Function<'_> {
     pub(super) fn visit(&mut self, op: Op) {
@@ -41,7 +42,9 @@ impl Function<'_> {
     fn fold(&mut self, op: Op) -> bool {
         let Some(&first) = op.results(self.ir).first() else { return true };
         // TensorFlow does not evaluate the ops whose type is that of their operands, and that shows in the types.
-        if !is_tf(op, self.ir) || op.has_trait(self.ir, &tf::SAME_TYPE) || constant(self.ir, first).is_some()
+        if !is_tf_op(op, self.ir)
+            || op.has_trait(self.ir, &tf::SAME_TYPE)
+            || constant(self.ir, first).is_some()
         {
             return true;
         }
@@ -78,7 +81,7 @@ impl Function<'_> {
             return self.set_type(op.result(self.ir, 0), op.operand(self.ir, 0).ty(self.ir).resolved());
         }
         self.learn_from_users(op)
-            || is_tf(op, self.ir) && !omits_shaping_attr(op, self.ir) && self.apply_rules(op)
+            || is_tf_op(op, self.ir) && !omits_shaping_attr(op, self.ir) && self.apply_rules(op)
     }
 
     fn apply_rules(&mut self, op: Op) -> bool {

@@ -198,7 +198,7 @@ impl Namer {
     #[inline(never)]
     fn first_or_suffixed(&mut self, stem: StemId) -> Name {
         let Stem { text, is_taken, looks_generated, .. } = self.naming.stems[stem as usize];
-        if !is_taken && !(looks_generated && self.is_generated(text)) {
+        if !(is_taken || looks_generated && self.is_generated(text)) {
             self.naming.stems[stem as usize].is_taken = true;
             self.plain.push(stem);
             self.has_lookalike |= looks_generated && split_suffix(text).is_some();
