@@ -22,7 +22,8 @@ impl Emitter<'_> {
         let checks = list_field(
             "checks",
             behavior.checks.iter().map(|check| {
-                let (rule, message, holds) = (&check.text, &check.message, self.closure(&check.condition));
+                let (rule, message, holds) =
+                    (&check.text, &check.message, self.op_function(&check.condition));
                 let is_local = self.program.is_local(&check.condition);
                 quote!(__o::Check { rule: #rule, message: #message, is_local: #is_local, holds: #holds })
             }),
@@ -39,8 +40,11 @@ impl Emitter<'_> {
             );
             quote!(__o::#set(ir, inferred, #results, #value);)
         });
-        let rules = (!behavior.rules.is_empty())
-            .then(|| quote!(rules: __o::Some(|op, ir, inferred| { #(#rules)* }),));
+        let rules = (!behavior.rules.is_empty()).then(|| {
+            let infer = quote!((op: __o::Op, ir: &__o::Body, inferred: &mut __o::Inferred) { #(#rules)* });
+            let infer = self.shared_function(infer);
+            quote!(rules: __o::Some(#infer),)
+        });
         let hooks =
             behavior.hooks.iter().filter(|hook| !matches!(hook.name.as_str(), "syntax" | "result_name"));
         let fields: TokenStream =
@@ -73,7 +77,7 @@ impl Emitter<'_> {
         let methods = self.table(interface);
         let values = values
             .iter()
-            .map(|value| value.as_ref().map_or(quote!(|_, _| __o::None), |value| self.closure(value)));
+            .map(|value| value.as_ref().map_or(quote!(__o::unknown), |value| self.op_function(value)));
         quote!(&#methods { #(#names: #values),* })
     }
 }

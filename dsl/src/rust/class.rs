@@ -25,7 +25,7 @@ impl Emitter<'_> {
     /// A `fn(&'static OpDef) -> bool`.
     pub(super) fn admits(&self, classes: &[OpClass]) -> TokenStream {
         let test = self.is_among(classes);
-        quote!(|def| #test)
+        self.shared_function(quote!((def: &'static __o::OpDef) -> bool { #test }))
     }
 
     /// Whether `def` is in any of the classes.

@@ -13,7 +13,9 @@ use crate::model::{AttrField, AttrKind, Bounds, TypeSet, UNBOUNDED};
 pub(super) struct Hoisted {
     types: HashMap<TypeSet, Ident>,
     kinds: HashMap<AttrKind, Ident>,
-    pub statics: TokenStream,
+    /// By their text.
+    functions: HashMap<String, Ident>,
+    pub items: TokenStream,
 }
 
 fn bounds(bounds: Bounds) -> TokenStream {
@@ -27,9 +29,21 @@ fn bounds(bounds: Bounds) -> TokenStream {
 }
 
 impl Emitter<'_> {
+    /// The name of a function with this signature and body.
+    pub(super) fn shared_function(&self, function: TokenStream) -> TokenStream {
+        let Hoisted { functions, items, .. } = &mut *self.hoisted.borrow_mut();
+        let next = functions.len();
+        let name = functions.entry(function.to_string()).or_insert_with(|| {
+            let name = format_ident!("__shared{next}");
+            items.extend(quote!(#[allow(unused_variables, clippy::all)] fn #name #function));
+            name
+        });
+        quote!(#name)
+    }
+
     /// A `&'static TypeConstraint`.
     pub(super) fn type_constraint(&self, set: &TypeSet) -> TokenStream {
-        if let Some(name) = self.constraints.borrow().types.get(set) {
+        if let Some(name) = self.hoisted.borrow().types.get(set) {
             return quote!(&#name);
         }
         let value = match set {
@@ -78,16 +92,16 @@ impl Emitter<'_> {
                 quote!(OneOf(&[#(#choices),*]))
             }
         };
-        let mut hoisted = self.constraints.borrow_mut();
+        let mut hoisted = self.hoisted.borrow_mut();
         let name = format_ident!("__T{}", hoisted.types.len());
-        hoisted.statics.extend(quote!(static #name: __o::TypeConstraint = __o::TypeConstraint::#value;));
+        hoisted.items.extend(quote!(static #name: __o::TypeConstraint = __o::TypeConstraint::#value;));
         hoisted.types.insert(set.clone(), name.clone());
         quote!(&#name)
     }
 
     /// A `&'static AttrConstraint`.
     pub(super) fn attr_constraint(&self, kind: &AttrKind) -> TokenStream {
-        if let Some(name) = self.constraints.borrow().kinds.get(kind) {
+        if let Some(name) = self.hoisted.borrow().kinds.get(kind) {
             return quote!(&#name);
         }
         let value = match kind {
@@ -129,9 +143,9 @@ impl Emitter<'_> {
                 quote!(#variant)
             }
         };
-        let mut hoisted = self.constraints.borrow_mut();
+        let mut hoisted = self.hoisted.borrow_mut();
         let name = format_ident!("__A{}", hoisted.kinds.len());
-        hoisted.statics.extend(quote!(static #name: __o::AttrConstraint = __o::AttrConstraint::#value;));
+        hoisted.items.extend(quote!(static #name: __o::AttrConstraint = __o::AttrConstraint::#value;));
         hoisted.kinds.insert(kind.clone(), name.clone());
         quote!(&#name)
     }
@@ -187,7 +201,8 @@ impl Emitter<'_> {
         match &attr.default {
             Some(default) if attr.kind != AttrKind::Unit => {
                 let (default, stored) = (self.expr(default), attr.always_stored.then(|| quote!(.stored())));
-                quote!(__o::AttrDef::defaulted(#name, #kind, || __o::store(#default, #kind)) #stored)
+                let make = self.shared_function(quote!(() -> __o::Attr { __o::store(#default, #kind) }));
+                quote!(__o::AttrDef::defaulted(#name, #kind, #make) #stored)
             }
             None if !attr.is_optional => quote!(__o::AttrDef::required(#name, #kind)),
             _ => quote!(__o::AttrDef::optional(#name, #kind)),

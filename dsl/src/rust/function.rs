@@ -21,9 +21,9 @@ impl Emitter<'_> {
         let Some(body) = &function.body else { return self.signed(id, self.call_of_rust(function)) };
         let variables: Vec<_> = function.params.iter().map(|param| variable(&param.name)).collect();
         self.is_rewriting.set(function.power == Power::Rewrite);
-        let body = self.expr(body);
+        let body = self.option(body);
         self.is_rewriting.set(false);
-        self.signed(id, quote!(#(let #variables = __o::Some(#variables);)* __o::Some(#body)))
+        self.signed(id, quote!(#(let #variables = __o::Some(#variables);)* #body))
     }
 
     fn signed(&self, id: Id, body: TokenStream) -> TokenStream {
@@ -79,9 +79,11 @@ impl Emitter<'_> {
         let direction = if flow.is_backward { quote!(Backward) } else { quote!(Forward) };
         let through = self.admits(&flow.through);
         let sources = flow.sources.iter().map(|(guards, fact)| {
-            let guards = guards.iter().map(|guard| self.guard(guard, |passed| passed));
-            let fact = self.expr(fact);
-            quote!(|op, ir| { #(#guards)* __o::Some(#fact) })
+            let fact = self.catching(|| {
+                let guards = guards.iter().map(|guard| self.guard(guard, |passed| passed)).collect();
+                self.code(fact).after(guards).into_option()
+            });
+            quote!(|op, ir| #fact)
         });
         let ask = if function.is_module_wide { quote!(reaching_in_module) } else { quote!(reaching) };
         let function = self.signed(id, quote!(__o::Some(ir.#ask(&#name, _value))));

@@ -100,11 +100,13 @@ impl Emitter<'_> {
         let checks = item.checks.iter().map(|check| {
             let params = item.params.iter().enumerate().map(|(index, param)| {
                 let name = variable(&param.name);
-                let value = self.read_attr(quote!(params[#index]), &param.kind);
-                quote!(let #name = __o::attempt(|| __o::Some(#value));)
+                let value =
+                    self.catching(|| self.read_attr(quote!(params[#index]), &param.kind).into_option());
+                quote!(let #name = #value;)
             });
-            let (message, condition) = (&check.message, self.expr(&check.condition));
-            let holds = quote!(|params| { let ir = __o::empty_body(); let _ = (ir, params); #(#params)* __o::Some(#condition) });
+            let (message, condition) = (&check.message, self.option(&check.condition));
+            let holds =
+                quote!(|params| { let ir = __o::empty_body(); let _ = (ir, params); #(#params)* #condition });
             quote!(__o::ParamCheck { message: #message, holds: #holds })
         });
         quote!(&[#(#checks),*])

@@ -19,6 +19,7 @@ mod pattern;
 mod probe;
 mod rewrite;
 mod sketch;
+mod unknown;
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
@@ -77,10 +78,11 @@ struct Emitter<'a> {
     embedding: &'a Embedding<'a>,
     /// The modules that lead from here to each unit.
     routes: Vec<Vec<String>>,
-    /// Constraints, each emitted once as a static however many ops use it.
-    constraints: RefCell<constraint::Hoisted>,
+    /// Constraints and small functions, each emitted once however many ops use it.
+    hoisted: RefCell<constraint::Hoisted>,
     /// Whether the expression being emitted is a pattern's result, which may change the IR.
     is_rewriting: Cell<bool>,
+    exit: Cell<unknown::Exit>,
     /// The Rust functions that have been named so far.
     named_functions: RefCell<Vec<RustPath>>,
 }
@@ -100,8 +102,9 @@ impl<'a> Emitter<'a> {
             program,
             embedding,
             routes,
-            constraints: RefCell::default(),
+            hoisted: RefCell::default(),
             is_rewriting: Cell::new(false),
+            exit: Cell::default(),
             named_functions: RefCell::default(),
         }
     }
@@ -130,7 +133,7 @@ impl<'a> Emitter<'a> {
             });
         }
         items.extend(self.library());
-        items.extend(self.constraints.take().statics);
+        items.extend(self.hoisted.take().items);
         items
     }
 

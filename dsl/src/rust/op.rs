@@ -174,7 +174,7 @@ impl Emitter<'_> {
             (&param.name, from)
         });
         let computed = op.derived.iter().map(|(name, value)| {
-            let value = self.closure(value);
+            let value = self.op_function(value);
             (name, quote!(Computed(#value)))
         });
         params.chain(computed).map(|(name, from)| quote!(__o::DerivedDef::new(#name, __o::#from))).collect()

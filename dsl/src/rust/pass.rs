@@ -5,7 +5,7 @@ use quote::{format_ident, quote};
 
 use super::names::{ident, method_name};
 use super::{Emitter, doc, option};
-use crate::model::{Driver, Id, Kind, Legality, Pass, PassKind, PassOption, Phase};
+use crate::model::{Driver, Expr, Id, Kind, Legality, Pass, PassKind, PassOption, Phase};
 
 fn option_type(option: &PassOption) -> TokenStream {
     let item = ident(&option.ty.item);
@@ -123,15 +123,21 @@ impl Emitter<'_> {
             }
         };
         let order = ident(phase.order);
-        let condition = option(phase.condition.as_ref().map(|condition| self.closure(condition)));
+        let condition = option(phase.condition.as_ref().map(|condition| self.test_of_op(condition)));
         let rules = self.rules(flag, &phase.doc, &phase.rules);
         quote!(__o::Phase::new(__o::Driver::#driver, __o::Order::#order, #condition, #rules))
+    }
+
+    /// A `fn(Op, &Rewrite) -> Option<bool>`.
+    fn test_of_op(&self, condition: &Expr) -> TokenStream {
+        let holds = self.option(condition);
+        quote!(|op, ir| #holds)
     }
 
     fn legality(&self, legality: &Legality) -> TokenStream {
         let is_legal = legality.is_legal;
         let admits = self.admits(&legality.classes);
-        let condition = option(legality.condition.as_ref().map(|condition| self.closure(condition)));
+        let condition = option(legality.condition.as_ref().map(|condition| self.test_of_op(condition)));
         let [message, help] =
             [&legality.message, &legality.help].map(|text| option(text.as_ref().map(|text| quote!(#text))));
         quote!(__o::Legality { is_legal: #is_legal, admits: #admits, condition: #condition, message: #message, help: #help })

@@ -6,6 +6,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
 use super::expr::variable;
+use super::unknown::Code;
 use super::{Emitter, option};
 use crate::model::{Binding, ExprKind, Guard, Id, OpClass, Outcome, Pattern, PatternSet, Test, Variant};
 
@@ -129,26 +130,32 @@ impl Emitter<'_> {
     }
 
     fn leaf(&self, candidate: &Candidate<'_>) -> TokenStream {
-        let guards = candidate.variant.guards.iter().map(|guard| {
-            let text = &guard.text;
-            self.guard(guard, |passed| quote!(__o::guarded(#passed, ir, #text)))
+        let rule = self.catching(|| {
+            let guards = candidate.variant.guards.iter().map(|guard| {
+                let text = &guard.text;
+                self.guard(guard, |passed| quote!(__o::guarded(#passed, ir, #text)))
+            });
+            let guards = guards.collect();
+            self.outcome(&candidate.variant.outcome).after(guards).into_option()
         });
-        let guards: TokenStream = guards.collect();
-        self.is_rewriting.set(true);
-        let outcome = match &candidate.variant.outcome {
+        let name = &candidate.pattern.name;
+        quote!(if __o::try_rule(ir, #name, &mut |ir| #rule) { return __o::Some(#name); })
+    }
+
+    fn outcome(&self, outcome: &Outcome) -> Code {
+        match outcome {
             Outcome::Statements(statements) => {
-                let statements = self.expr(statements);
-                quote!(__o::Some(#statements))
+                self.is_rewriting.set(true);
+                let statements = self.code(statements);
+                self.is_rewriting.set(false);
+                statements
             }
             Outcome::Hook(hook, view) => {
                 let hook = self.rust_function(hook);
                 let view = view.map_or(quote!(__o::Op), |view| self.item(view));
-                quote!(__o::by_hook(ir, |ir| #hook(<#view as __o::OpView>::wrap(op), ir)))
+                Code::Optional(quote!(__o::by_hook(ir, |ir| #hook(<#view as __o::OpView>::wrap(op), ir))))
             }
-        };
-        self.is_rewriting.set(false);
-        let name = &candidate.pattern.name;
-        quote!(if __o::try_rule(ir, #name, |ir| { #guards #outcome }) { return __o::Some(#name); })
+        }
     }
 
     /// A statement that leaves unless the guard passes. `watched` can wrap the `Option` that says so.
@@ -159,15 +166,16 @@ impl Emitter<'_> {
     ) -> TokenStream {
         let value = self.attempt(&guard.value);
         let passed = watched(if guard.binds.is_some() { value } else { quote!(__o::is_true(#value)) });
+        let passed = self.known(passed);
         match &guard.binds {
-            None => quote!(#passed?;),
+            None => quote!(#passed;),
             Some(Binding::Variable(name)) => {
                 let name = variable(name);
-                quote!(let #name = __o::Some(#passed?);)
+                quote!(let #name = __o::Some(#passed);)
             }
             Some(Binding::Matched(number)) => {
                 let name = matched(*number);
-                quote!(let #name = #passed?;)
+                quote!(let #name = #passed;)
             }
         }
     }

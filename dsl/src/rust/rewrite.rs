@@ -5,6 +5,7 @@ use quote::{format_ident, quote};
 
 use super::expr::variable;
 use super::names::ident;
+use super::unknown::Code::{self, Optional, Plain};
 use super::{Emitter, number};
 use crate::model::{AttrKind, Build, BuildOperand, Edit, Expr, NewRegion, Report, Setting, Severity, Ty};
 
@@ -26,7 +27,8 @@ impl Emitter<'_> {
                 }
                 BuildOperand::Like(number, sibling) => {
                     let (number, sibling) = (self.expr(number), operand(*sibling));
-                    numbers.extend(quote!(let #name = [__o::scalar_like(ir, #number, *#sibling.first()?)?];));
+                    let scalar = self.known(quote!(__o::scalar_like(ir, #number, &#sibling)));
+                    numbers.extend(quote!(let #name = [#scalar];));
                 }
             }
         }
@@ -39,7 +41,8 @@ impl Emitter<'_> {
         let spreads = build.spreads.iter().map(|source| {
             let tokens = self.expr(source);
             if source.ty == Ty::Attr {
-                quote!(.with_attrs(__o::entries(#tokens)?))
+                let entries = self.known(quote!(__o::entries(#tokens)));
+                quote!(.with_attrs(#entries))
             } else {
                 quote!(.with_carried(#tokens, ir))
             }
@@ -49,7 +52,9 @@ impl Emitter<'_> {
             build.settings.iter().filter(|setting| setting.value.is_none()).map(|setting| &setting.key);
         let regions =
             build.regions.iter().zip(&self.program.ops[&build.op].regions).map(|(given, part)| match given {
-                Some(given) => self.with_values(&[given], |regions| quote!(__o::adopt(ir, #(#regions)*))),
+                Some(given) => {
+                    self.value_of(self.with_value(given, |regions| Plain(quote!(__o::adopt(ir, #regions)))))
+                }
                 None if part.arity == crate::model::Arity::List => quote!([]),
                 None => quote!([__o::empty_region(ir)]),
             });
@@ -69,33 +74,40 @@ impl Emitter<'_> {
     fn stored(&self, setting: &Setting, value: &Expr) -> TokenStream {
         let (kind, value) = (self.attr_constraint(&setting.kind), self.attempt(value));
         match setting.kind {
-            AttrKind::Unit => quote!(#value.filter(|is_set| *is_set).map(|_| __o::Attr::of(()))),
-            _ if setting.is_required => quote!(__o::Some(__o::store(#value?, #kind))),
-            _ => quote!(#value.map(|value| __o::store(value, #kind))),
+            AttrKind::Unit => quote!(__o::store_unit(#value)),
+            _ if setting.is_required => {
+                let value = self.known(value);
+                quote!(__o::Some(__o::store(#value, #kind)))
+            }
+            _ => quote!(__o::store_known(#value, #kind)),
         }
     }
 
     fn setting(&self, setting: &Setting) -> Option<TokenStream> {
         let key = &setting.key;
         let stored = self.stored(setting, setting.value.as_ref()?);
-        Some(quote!(.with_attrs(#stored.map(|value| (__o::Str::new(#key), value)))))
+        Some(quote!(.with_attrs(__o::entry(#key, #stored))))
     }
 
-    pub(super) fn new_region(&self, region: &NewRegion) -> TokenStream {
-        let params = region.params.iter().map(|(name, types)| {
-            let add = if types.ty == Ty::Type { quote!(add_argument) } else { quote!(add_arguments) };
-            let name = variable(name);
-            let added = self.with_values(&[types], |types| quote!(__o::#add(ir, block, #(#types)*)));
-            quote!(let #name = __o::Some(#added);)
+    pub(super) fn new_region(&self, region: &NewRegion) -> Code {
+        let fill = self.catching(|| {
+            let params = region.params.iter().map(|(name, types)| {
+                let add = if types.ty == Ty::Type { quote!(add_argument) } else { quote!(add_arguments) };
+                let name = variable(name);
+                let added = self.with_value(types, |types| Plain(quote!(__o::#add(ir, block, #types))));
+                let added = added.into_option();
+                quote!(let #name = #added;)
+            });
+            let params = params.collect();
+            self.code(&region.body).after(params).into_option()
         });
-        let body = self.expr(&region.body);
-        quote!(__o::build_region(ir, |ir, block| { #(#params)* __o::Some(#body) })?)
+        Optional(quote!(__o::build_region(ir, &mut |ir, block| #fill)))
     }
 
-    pub(super) fn placed(&self, placer: &str, anchor: &Expr, inner: &Expr) -> TokenStream {
+    pub(super) fn placed(&self, placer: &str, anchor: &Expr, inner: &Expr) -> Code {
         let placer = ident(placer);
-        let inner = self.expr(inner);
-        self.with_values(&[anchor], |anchor| quote!(__o::#placer(ir, #(#anchor)*, |ir| __o::Some(#inner))?))
+        let inner = self.option(inner);
+        self.with_value(anchor, |anchor| Optional(quote!(__o::#placer(ir, #anchor, &mut |ir| #inner))))
     }
 
     pub(super) fn edit(&self, edit: &Edit) -> TokenStream {
@@ -103,7 +115,8 @@ impl Emitter<'_> {
         let spreads = edit.spreads.iter().map(|source| {
             let tokens = self.expr(source);
             if source.ty == Ty::Attr {
-                quote!(.with_all(__o::entries(#tokens)?))
+                let entries = self.known(quote!(__o::entries(#tokens)));
+                quote!(.with_all(#entries))
             } else {
                 quote!(.with_all(#tokens.carried_attrs(ir)))
             }
@@ -124,10 +137,9 @@ impl Emitter<'_> {
         });
         let operands = edit.operands.iter().map(|(index, values)| {
             let index = number(*index);
-            self.with_values(
-                &[values],
-                |values| quote!(__o::set_operand_list(ir, &targets, #index, #(#values)*)),
-            )
+            let set =
+                |values: &TokenStream| Plain(quote!(__o::set_operand_list(ir, &targets, #index, #values)));
+            self.value_of(self.with_value(values, set))
         });
         let apply =
             if edit.targets.ty == Ty::Port.list() { quote!(set_on_ports) } else { quote!(set_on_ops) };
@@ -139,7 +151,7 @@ impl Emitter<'_> {
         }))
     }
 
-    pub(super) fn report(&self, report: &Report, ty: &Ty) -> TokenStream {
+    pub(super) fn report(&self, report: &Report, ty: &Ty) -> Code {
         let subject = report.subject.as_ref().map_or(quote!(__o::None), |op| self.attempt(op));
         let message = self.expr(&report.message);
         let additions = report.additions.iter().map(|(method, text, place)| {
@@ -157,9 +169,11 @@ impl Emitter<'_> {
         let make = quote!(let report = __o::#kind(#subject, #message, ir) #(#additions)*;);
         let ty = self.rust_type(ty);
         match report.severity {
-            Severity::Refusal => quote!(({ #make __o::refuse::<#ty>(ir, report)? })),
-            Severity::Warning => quote!(({ #make ir.warn(report.into()) })),
-            Severity::Remark => quote!((if ir.context().explains() { #make ir.remark(report.into()) })),
+            Severity::Refusal => Optional(quote!(({ #make __o::refuse::<#ty>(ir, report) }))),
+            Severity::Warning => Plain(quote!(({ #make ir.warn(report.into()) }))),
+            Severity::Remark => {
+                Plain(quote!((if ir.context().explains() { #make ir.remark(report.into()) })))
+            }
         }
     }
 }

@@ -29,7 +29,7 @@ pub(crate) struct Parts {
 
 impl NewOp {
     /// An op of any definition, with nothing in it yet.
-    #[inline(always)]
+    #[inline]
     pub fn of(def: &'static OpDef) -> Self {
         Self { def, parts: Parts::default(), view: PhantomData }
     }

@@ -1,16 +1,17 @@
 //! Building ops and regions in a rule, and ending it.
 
-use crate::def::OpDef;
+use super::Storable;
+use crate::def::{AttrConstraint, OpDef};
 use crate::rewrite::rule::Cursor;
 use crate::rewrite::tables::ConstantValue;
 use crate::rewrite::{Edit, Rewrite};
 use crate::{Attr, Attrs, Block, Body, Loc, NewOp, Op, Place, Region, Str, Type, Value};
 
+/// A part of a rule's result.
+type Part<'p, 'a, T> = &'p mut dyn FnMut(&mut Rewrite<'a>) -> Option<T>;
+
 /// Runs a part of a rule, and takes back what it did if it is unknown.
-pub fn tentatively<'a, T>(
-    rewrite: &mut Rewrite<'a>,
-    part: impl FnOnce(&mut Rewrite<'a>) -> Option<T>,
-) -> Option<T> {
+pub fn tentatively<'a, T>(rewrite: &mut Rewrite<'a>, part: Part<'_, 'a, T>) -> Option<T> {
     rewrite.tentatively(part)
 }
 
@@ -52,10 +53,25 @@ pub fn new_constant(rewrite: &mut Rewrite<'_>, value: impl ConstantValue, ty: Ty
     }
 }
 
-/// Creates a scalar constant with the element type of `other`.
-pub fn scalar_like(rewrite: &mut Rewrite<'_>, value: impl ConstantValue, other: Value) -> Option<Value> {
-    let ty = other.ty(rewrite).resolved();
+/// Creates a scalar constant with the element type of the first of `others`.
+pub fn scalar_like(rewrite: &mut Rewrite<'_>, value: impl ConstantValue, others: &[Value]) -> Option<Value> {
+    let ty = others.first()?.ty(rewrite).resolved();
     new_constant(rewrite, value, if ty.is_tensor() { ty.with_dims(&[]) } else { ty })
+}
+
+/// The attribute for a value, if that is known.
+pub fn store_known(value: Option<impl Storable>, kind: &AttrConstraint) -> Option<Attr> {
+    Some(value?.store(kind))
+}
+
+/// A `unit` attribute, if it is known to be set.
+pub fn store_unit(is_set: Option<bool>) -> Option<Attr> {
+    is_set?.then(|| Attr::of(()))
+}
+
+/// An attribute with its name, if there is one.
+pub fn entry(key: &str, value: Option<Attr>) -> Option<(Str, Attr)> {
+    value.map(|value| (Str::new(key), value))
 }
 
 /// The entries of a dictionary.
@@ -83,11 +99,11 @@ pub fn adopt(rewrite: &mut Rewrite<'_>, mut regions: Vec<Region>) -> Vec<Region>
 /// A new region of one block, which `fill` builds in.
 pub fn build_region<'a>(
     rewrite: &mut Rewrite<'a>,
-    fill: impl FnOnce(&mut Rewrite<'a>, Block) -> Option<()>,
+    fill: &mut dyn FnMut(&mut Rewrite<'a>, Block) -> Option<()>,
 ) -> Option<Region> {
     let (region, block) = rewrite.target.new_region_with_block();
     rewrite.queue(Edit::Region(region));
-    at_end(rewrite, block, |rewrite| fill(rewrite, block))?;
+    at_end(rewrite, block, &mut |rewrite| fill(rewrite, block))?;
     Some(region)
 }
 
@@ -142,51 +158,31 @@ fn at<'a, T>(rewrite: &mut Rewrite<'a>, place: Place, build: impl FnOnce(&mut Re
 }
 
 /// Builds just before an op. Nothing stands before the function itself.
-pub fn before<'a, T>(
-    rewrite: &mut Rewrite<'a>,
-    op: Op,
-    build: impl FnOnce(&mut Rewrite<'a>) -> Option<T>,
-) -> Option<T> {
+pub fn before<'a, T>(rewrite: &mut Rewrite<'a>, op: Op, build: Part<'_, 'a, T>) -> Option<T> {
     op.parent_block(rewrite)?;
     at(rewrite, Place::Before(op), build)
 }
 
 /// Builds just after an op.
-pub fn after<'a, T>(
-    rewrite: &mut Rewrite<'a>,
-    op: Op,
-    build: impl FnOnce(&mut Rewrite<'a>) -> Option<T>,
-) -> Option<T> {
+pub fn after<'a, T>(rewrite: &mut Rewrite<'a>, op: Op, build: Part<'_, 'a, T>) -> Option<T> {
     op.parent_block(rewrite)?;
     let place = rewrite.place_after(op);
     at(rewrite, place, build)
 }
 
 /// Builds at the start of a block.
-pub fn at_start<'a, T>(
-    rewrite: &mut Rewrite<'a>,
-    block: Block,
-    build: impl FnOnce(&mut Rewrite<'a>) -> Option<T>,
-) -> Option<T> {
+pub fn at_start<'a, T>(rewrite: &mut Rewrite<'a>, block: Block, build: Part<'_, 'a, T>) -> Option<T> {
     let place = rewrite.start_of(block);
     at(rewrite, place, build)
 }
 
 /// Builds at the end of a block.
-pub fn at_end<'a, T>(
-    rewrite: &mut Rewrite<'a>,
-    block: Block,
-    build: impl FnOnce(&mut Rewrite<'a>) -> Option<T>,
-) -> Option<T> {
+pub fn at_end<'a, T>(rewrite: &mut Rewrite<'a>, block: Block, build: Part<'_, 'a, T>) -> Option<T> {
     at(rewrite, Place::End(block), build)
 }
 
 /// Builds ops that have the location of `source`.
-pub fn located<'a, T>(
-    rewrite: &mut Rewrite<'a>,
-    source: impl Located,
-    build: impl FnOnce(&mut Rewrite<'a>) -> Option<T>,
-) -> Option<T> {
+pub fn located<'a, T>(rewrite: &mut Rewrite<'a>, source: impl Located, build: Part<'_, 'a, T>) -> Option<T> {
     let cursor = Cursor { loc: Some(source.location(rewrite)), ..rewrite.cursor };
     with_cursor(rewrite, cursor, build)
 }

@@ -6,26 +6,28 @@
 use std::ops::Deref;
 
 use super::Storable;
-use crate::def::AttrConstraint;
+use crate::def::{AttrConstraint, Slot};
 use crate::hooks::Inferred;
 use crate::{Attr, Body, DYNAMIC, Op, Type, Value};
 
 /// The longest list that `a..b` makes. A longer one is unknown.
 const LONGEST_RANGE: i64 = 1 << 20;
 
-#[inline]
-pub fn attempt<T>(value: impl FnOnce() -> Option<T>) -> Option<T> {
-    value()
+/// A member of an interface that an op does not give.
+pub fn unknown<T>(_: Op, _: &Body) -> Option<T> {
+    None
 }
 
+/// `left && right`, where `left` is not false.
 #[inline]
-pub fn and(left: Option<bool>, right: impl FnOnce() -> Option<bool>) -> Option<bool> {
-    if left == Some(false) { left } else { settle(false, left, right()) }
+pub fn and(left: Option<bool>, right: Option<bool>) -> Option<bool> {
+    settle(false, left, right)
 }
 
+/// `left || right`, where `left` is not true.
 #[inline]
-pub fn or(left: Option<bool>, right: impl FnOnce() -> Option<bool>) -> Option<bool> {
-    if left == Some(true) { left } else { settle(true, left, right()) }
+pub fn or(left: Option<bool>, right: Option<bool>) -> Option<bool> {
+    settle(true, left, right)
 }
 
 /// Joins two truth values, of which `left` is not the `decisive` one.
@@ -33,13 +35,10 @@ fn settle(decisive: bool, left: Option<bool>, right: Option<bool>) -> Option<boo
     if right == Some(decisive) { right } else { left.and(right) }
 }
 
-#[inline]
-pub fn fallback<T>(left: Option<T>, right: impl FnOnce() -> Option<T>) -> Option<T> {
-    left.or_else(right)
-}
-
-/// One turn of a comprehension: whether the filter is known, whether it passed, and the item.
-type Turn<T> = Option<Option<Option<T>>>;
+/// One turn of a comprehension. It gives whether the filter is known, whether it passed, and the item.
+///
+/// It is `dyn`, like the other closures of generated code, so that what calls it is not compiled anew for each.
+type Turn<'a, From, To> = &'a mut dyn FnMut(Option<From>) -> Option<Option<Option<To>>>;
 
 pub fn items<T>(list: Vec<T>) -> impl Iterator<Item = Option<T>> {
     list.into_iter().map(Some)
@@ -49,25 +48,33 @@ pub fn dims(shape: Vec<i64>) -> impl Iterator<Item = Option<i64>> {
     shape.into_iter().map(|dim| (dim != DYNAMIC).then_some(dim))
 }
 
-pub fn gather<T>(turns: impl Iterator<Item = Turn<T>>) -> Option<Vec<T>> {
-    turns.filter_map(|turn| turn.unwrap_or(Some(None))).collect()
+/// The items that pass the filter. Where that is unknown, so is the item.
+fn passing<A, T>(
+    list: impl Iterator<Item = Option<A>>,
+    turn: Turn<'_, A, T>,
+) -> impl Iterator<Item = Option<T>> {
+    list.filter_map(|item| turn(item).unwrap_or(Some(None)))
 }
 
-pub fn gather_shape(turns: impl Iterator<Item = Turn<i64>>) -> Option<Vec<i64>> {
-    gather(turns.map(|turn| Some(turn?.map(|dim| dim.or(Some(DYNAMIC))))))
+pub fn gather<A, T>(list: impl Iterator<Item = Option<A>>, turn: Turn<'_, A, T>) -> Option<Vec<T>> {
+    passing(list, turn).collect()
 }
 
-pub fn all(turns: impl Iterator<Item = Turn<bool>>) -> Option<bool> {
-    search(false, turns)
+pub fn gather_shape<A>(list: impl Iterator<Item = Option<A>>, turn: Turn<'_, A, i64>) -> Option<Vec<i64>> {
+    gather(list, &mut |item| Some(turn(item)?.map(|dim| dim.or(Some(DYNAMIC)))))
 }
 
-pub fn any(turns: impl Iterator<Item = Turn<bool>>) -> Option<bool> {
-    search(true, turns)
+pub fn all<A>(list: impl Iterator<Item = Option<A>>, turn: Turn<'_, A, bool>) -> Option<bool> {
+    search(false, passing(list, turn))
 }
 
-fn search(decisive: bool, turns: impl Iterator<Item = Turn<bool>>) -> Option<bool> {
+pub fn any<A>(list: impl Iterator<Item = Option<A>>, turn: Turn<'_, A, bool>) -> Option<bool> {
+    search(true, passing(list, turn))
+}
+
+fn search(decisive: bool, items: impl Iterator<Item = Option<bool>>) -> Option<bool> {
     let mut outcome = Some(!decisive);
-    for item in turns.filter_map(|turn| turn.unwrap_or(Some(None))) {
+    for item in items {
         outcome = settle(decisive, outcome, item);
         if outcome == Some(decisive) {
             break;
@@ -173,6 +180,11 @@ pub fn operands(ir: &Body, op: Op) -> Option<Vec<Value>> {
 
 pub fn results(ir: &Body, op: Op) -> Option<Vec<Value>> {
     Some(op.results(ir).to_vec())
+}
+
+#[inline]
+pub fn value_in(ir: &Body, op: Op, slot: Slot) -> Option<Value> {
+    op.slot(ir, slot).first().copied()
 }
 
 pub fn only_result(ir: &Body, op: Op) -> Option<Value> {

@@ -9,11 +9,10 @@ use crate::rewrite::{Port, Rewrite};
 use crate::{Attr, Block, Body, Op, Region, Value};
 
 /// Tries one rule. Returns whether that settles the op.
-#[inline]
 pub fn try_rule(
     rewrite: &mut Rewrite<'_>,
     name: &'static str,
-    rule: impl FnOnce(&mut Rewrite<'_>) -> Option<()>,
+    rule: &mut dyn FnMut(&mut Rewrite<'_>) -> Option<()>,
 ) -> bool {
     rewrite.trial = (name, Miss::Result);
     let has_applied = rule(rewrite).is_some();
