@@ -24,7 +24,7 @@ mod syntax;
 mod tokens;
 mod unit;
 
-pub use check::{check, index};
+pub use check::{check, index, mentions};
 pub use error::{Error, Errors};
 pub use layout::format;
 pub use model::Program;

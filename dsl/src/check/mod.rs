@@ -53,10 +53,25 @@ pub fn index(unit: &Unit, available: &[Unit], wanted: &dyn Fn(&File) -> bool) ->
     Index { errors: checker.errors.or(()).err().unwrap_or_default().0, mentions: checker.mentions }
 }
 
+/// What the names in the `wanted` files of all `units` stand for. A unit that several import is checked once.
+///
+/// The units have different names, and all that they import is among them.
+pub fn mentions(units: &[Unit], wanted: &dyn Fn(&File) -> bool) -> Vec<(Span, Target)> {
+    let mut checker = Checker { wanted: Some(wanted), enters_imports: true, ..Checker::default() };
+    for unit in units {
+        if checker.program.units.iter().all(|checked| Some(checked.name.as_str()) != unit.name()) {
+            checker.unit(unit, units, &mut Vec::new());
+        }
+    }
+    checker.mentions
+}
+
 #[derive(Default)]
 struct Checker<'a> {
     /// For an editor, the files that it asks about.
     wanted: Option<&'a dyn Fn(&File) -> bool>,
+    /// Whether those of imported units count too.
+    enters_imports: bool,
     /// What the names in those files stand for.
     mentions: Vec<(Span, Target)>,
     program: Program,
@@ -112,7 +127,7 @@ impl<'a> Checker<'a> {
         let mut items = self.declare(unit);
         self.sets(&items);
         self.signatures(&items);
-        if is_root {
+        if is_root || self.enters_imports {
             items.retain(|(_, item)| self.wanted.is_none_or(|wanted| wanted(&item.span.file)));
             self.bodies(&items);
         }

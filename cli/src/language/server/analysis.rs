@@ -1,5 +1,6 @@
 //! A checked unit, and what the name at a place in it stands for.
 
+use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -46,11 +47,64 @@ fn part_named<'a>(owner: &'a Symbol, name: &str) -> Option<&'a Symbol> {
     owner.parts.iter().find(|part| part.kind == SymbolKind::Field && part.name.text() == name)
 }
 
+/// Units that can be checked together.
+#[derive(Default)]
+struct Group {
+    /// They and their imports.
+    by_name: BTreeMap<Option<String>, Rc<Loaded>>,
+    /// Each, then all that it imports.
+    members: Vec<Vec<Rc<Loaded>>>,
+}
+
+impl Group {
+    fn key(loaded: &Loaded) -> Option<String> {
+        loaded.unit.name().map(str::to_owned)
+    }
+
+    fn admits(&self, units: &[Rc<Loaded>]) -> bool {
+        units.iter().all(|new| self.by_name.get(&Self::key(new)).is_none_or(|known| Rc::ptr_eq(known, new)))
+    }
+
+    fn add(&mut self, units: Vec<Rc<Loaded>>) {
+        self.by_name.extend(units.iter().map(|loaded| (Self::key(loaded), loaded.clone())));
+        self.members.push(units);
+    }
+
+    fn analyse(self, wanted: &dyn Fn(&File) -> bool) -> Vec<Analysis> {
+        let all: Vec<Unit> = self.by_name.values().map(|loaded| loaded.unit.clone()).collect();
+        let mut by_file: HashMap<*const File, Vec<(Span, Target)>> = HashMap::new();
+        for mention in opsmith_dsl::mentions(&all, wanted) {
+            by_file.entry(Arc::as_ptr(&mention.0.file)).or_default().push(mention);
+        }
+        let analysis = |units: Vec<Rc<Loaded>>| {
+            let own = units[0].unit.files().filter_map(|file| by_file.get(&Arc::as_ptr(file)));
+            let mut index = Index::default();
+            index.mentions = own.flatten().cloned().collect();
+            Analysis { units, index }
+        };
+        self.members.into_iter().map(analysis).collect()
+    }
+}
+
 impl Analysis {
     /// Checks the first of `units`, in full only in the files that are `wanted`.
     pub fn new(units: Vec<Rc<Loaded>>, wanted: &dyn Fn(&File) -> bool) -> Self {
         let available: Vec<Unit> = units[1..].iter().map(|loaded| loaded.unit.clone()).collect();
         Self { index: opsmith_dsl::index(&units[0].unit, &available, wanted), units }
+    }
+
+    /// The same for several units, without their errors. Those that agree on what each unit's name means are
+    /// checked together, since most of the work is in the imports that they share.
+    pub fn of_many(each: Vec<Vec<Rc<Loaded>>>, wanted: &dyn Fn(&File) -> bool) -> Vec<Self> {
+        let mut groups: Vec<Group> = Vec::new();
+        for units in each {
+            let position = groups.iter().position(|group| group.admits(&units)).unwrap_or_else(|| {
+                groups.push(Group::default());
+                groups.len() - 1
+            });
+            groups[position].add(units);
+        }
+        groups.into_iter().flat_map(|group| group.analyse(wanted)).collect()
     }
 
     /// The unit's own file that is at `path`.

@@ -85,13 +85,11 @@ impl Server {
                 let head = symbol.span.text().split(['(', '<', ':']).next().unwrap_or_default();
                 let spelling = head.split('"').nth(1).unwrap_or(name.text());
                 let has_name = |file: &File| file.text.contains(name.text()) || file.text.contains(spelling);
-                for unit in self.workspace.all_units() {
-                    if unit.unit.files().any(|file| has_name(file)) {
-                        found.extend(uses(
-                            &Analysis::new(self.workspace.with_imports(unit), &has_name),
-                            meaning,
-                        ));
-                    }
+                let mut units = self.workspace.all_units();
+                units.retain(|loaded| loaded.unit.files().any(|file| has_name(file)));
+                let units = units.into_iter().map(|loaded| self.workspace.with_imports(loaded)).collect();
+                for analysis in Analysis::of_many(units, &has_name) {
+                    found.extend(uses(&analysis, meaning));
                 }
             }
         }
