@@ -5,14 +5,14 @@
 
 use std::cell::Cell;
 use std::hash::{Hash, Hasher};
-
-use smallvec::SmallVec;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use crate::body::Fact;
 use crate::context::Digest;
 use crate::def::OpDef;
 use crate::dialects::builtin;
-use crate::{Attr, Attrs, Body, Op, Registry, Type};
+use crate::{Attr, Attrs, Body, Op, Registry, Result, Type};
 
 /// How far some op of a likeness has come.
 #[derive(Clone, Copy, PartialEq)]
@@ -24,94 +24,130 @@ pub(super) enum Passed {
 
 /// An op that passed, by all that it shares with those like it.
 struct Precedent {
+    serial_number: u64,
     registry: u64,
     def: &'static OpDef,
     counts: [usize; 3],
     attrs: Attrs,
-    types: SmallVec<[Type; 4]>,
-    constants: SmallVec<[Option<Attr>; 2]>,
+    values: Vec<ValueLook>,
     passed: Passed,
 }
 
-impl Precedent {
-    #[inline(always)]
-    fn is_like(&self, op: Op, ir: &Body, registry: &Registry) -> bool {
-        std::ptr::eq(self.def, op.def(ir))
-            && self.registry == registry.serial_number()
-            && self.counts == counts(op, ir)
-            && self.types.iter().copied().eq(types(op, ir))
-            && self.attrs == *op.attrs(ir)
-            && self.constants.iter().copied().eq(constants(op, ir))
-    }
-}
+/// A value's type, and its constant if the op has clauses that could ask.
+type ValueLook = (Type, Option<Attr>);
 
-fn counts(op: Op, ir: &Body) -> [usize; 3] {
-    [op.operands(ir).len(), op.regions(ir).len(), op.successors(ir).len()]
-}
-
-fn types(op: Op, ir: &Body) -> impl Iterator<Item = Type> {
-    op.operands(ir).iter().chain(op.results(ir)).map(|value| value.ty(ir))
-}
-
-/// What each operand is known to be, if the op has clauses that could ask.
-fn constants(op: Op, ir: &Body) -> impl Iterator<Item = Option<Attr>> {
-    let operands = if op.fact(ir, Fact::Checks) { op.operands(ir) } else { &[] };
-    operands.iter().map(|&operand| builtin::constant(ir, operand))
-}
+static PRECEDENTS_MADE: AtomicU64 = AtomicU64::new(0);
 
 const SLOTS: usize = 2048;
 
-/// Where an op's precedent is kept, if it has one. Ops that differ may share a slot.
+/// The precedent that an op was found to be like. Another may take its slot later.
 #[derive(Clone, Copy)]
-pub(super) struct Slot(usize);
-
-impl Slot {
-    #[inline(always)]
-    pub(super) fn of(op: Op, ir: &Body) -> Self {
-        let mut digest = Digest::default();
-        std::ptr::hash(op.def(ir), &mut digest);
-        op.attrs(ir).hash(&mut digest);
-        types(op, ir).for_each(|ty| ty.hash(&mut digest));
-        constants(op, ir).flatten().for_each(|constant| constant.hash(&mut digest));
-        Self(digest.finish() as usize % SLOTS)
-    }
+pub(super) struct Likeness {
+    slot: usize,
+    serial_number: u64,
 }
+
+#[derive(Default)]
+struct Table {
+    slots: Vec<Option<Precedent>>,
+    /// Those of the op in hand.
+    values: Vec<ValueLook>,
+}
+
+thread_local!(static TABLE_OF_THREAD: Cell<Table> = Cell::default());
 
 /// The last op that passed in each slot.
 pub(super) struct Precedents<'a> {
-    slots: &'a mut [Option<Precedent>],
+    table: Table,
     ir: &'a Body,
-    registry: &'a Registry,
+    registry: u64,
 }
 
-thread_local!(static SLOTS_OF_THREAD: Cell<Vec<Option<Precedent>>> = const { Cell::new(Vec::new()) });
-
-impl Precedents<'_> {
-    /// Lends `job` those of this thread, for the ops of `ir`.
-    pub(super) fn with<T>(ir: &Body, registry: &Registry, job: impl FnOnce(&mut Precedents<'_>) -> T) -> T {
-        let mut slots = SLOTS_OF_THREAD.take();
-        slots.resize_with(SLOTS, || None);
-        let outcome = job(&mut Precedents { slots: &mut slots, ir, registry });
-        SLOTS_OF_THREAD.set(slots);
-        outcome
+impl<'a> Precedents<'a> {
+    /// Borrows those of this thread, for the ops of `ir`.
+    pub(super) fn new(ir: &'a Body, registry: &Registry) -> Self {
+        let mut table = TABLE_OF_THREAD.take();
+        table.slots.resize_with(SLOTS, || None);
+        Self { table, ir, registry: registry.serial_number() }
     }
 
+    /// The precedent of an op. If there is none, the op becomes one once it passes `check_signature`.
     #[inline(always)]
-    pub(super) fn passed(&self, op: Op, Slot(slot): Slot) -> Option<Passed> {
-        let precedent = self.slots[slot].as_ref()?;
-        precedent.is_like(op, self.ir, self.registry).then_some(precedent.passed)
+    pub(super) fn find_or_add(
+        &mut self,
+        op: Op,
+        check_signature: impl FnOnce() -> Result,
+    ) -> Result<(Likeness, Passed)> {
+        let ir = self.ir;
+        let (def, attrs) = (op.def(ir), op.attrs(ir));
+        let counts = [op.operands(ir).len(), op.regions(ir).len(), op.successors(ir).len()];
+        let slot = self.look_at(op);
+        if let Some(known) = &self.table.slots[slot]
+            && std::ptr::eq(known.def, def)
+            && known.registry == self.registry
+            && known.counts == counts
+            && known.values == self.table.values
+            && known.attrs == *attrs
+        {
+            return Ok((Likeness { slot, serial_number: known.serial_number }, known.passed));
+        }
+        check_signature()?;
+        let serial_number = PRECEDENTS_MADE.fetch_add(1, Relaxed);
+        self.table.slots[slot] = Some(Precedent {
+            serial_number,
+            registry: self.registry,
+            def,
+            counts,
+            attrs: attrs.clone(),
+            values: self.table.values.clone(),
+            passed: Passed::Signature,
+        });
+        Ok((Likeness { slot, serial_number }, Passed::Signature))
     }
 
-    pub(super) fn record(&mut self, op: Op, Slot(slot): Slot, passed: Passed) {
-        let ir = self.ir;
-        self.slots[slot] = Some(Precedent {
-            registry: self.registry.serial_number(),
-            def: op.def(ir),
-            counts: counts(op, ir),
-            attrs: op.attrs(ir).clone(),
-            types: types(op, ir).collect(),
-            constants: constants(op, ir).collect(),
-            passed,
-        });
+    /// Takes the op in hand, and gives its slot. Ops that differ may share one.
+    #[inline(always)]
+    fn look_at(&mut self, op: Op) -> usize {
+        let (ir, values) = (self.ir, &mut self.table.values);
+        let mut digest = Digest::default();
+        std::ptr::hash(op.def(ir), &mut digest);
+        op.attrs(ir).hash(&mut digest);
+        values.clear();
+        let has_clauses = op.fact(ir, Fact::Checks);
+        for &operand in op.operands(ir) {
+            let constant = if has_clauses { builtin::constant(ir, operand) } else { None };
+            if let Some(constant) = constant {
+                constant.hash(&mut digest);
+            }
+            operand.ty(ir).hash(&mut digest);
+            values.push((operand.ty(ir), constant));
+        }
+        for &result in op.results(ir) {
+            result.ty(ir).hash(&mut digest);
+            values.push((result.ty(ir), None));
+        }
+        digest.finish() as usize % SLOTS
+    }
+
+    /// How far that precedent has come by now, unless it is gone or is another thread's.
+    #[inline]
+    pub(super) fn passed(&self, likeness: Likeness) -> Option<Passed> {
+        let known = self.table.slots[likeness.slot].as_ref()?;
+        (known.serial_number == likeness.serial_number).then_some(known.passed)
+    }
+
+    /// Notes that an op of this likeness has passed everything.
+    pub(super) fn settle(&mut self, likeness: Likeness) {
+        if let Some(known) = &mut self.table.slots[likeness.slot]
+            && known.serial_number == likeness.serial_number
+        {
+            known.passed = Passed::Everything;
+        }
+    }
+}
+
+impl Drop for Precedents<'_> {
+    fn drop(&mut self) {
+        TABLE_OF_THREAD.set(std::mem::take(&mut self.table));
     }
 }

@@ -26,7 +26,7 @@ pub use type_list::TypeList;
 use crate::module::is_worth_sharing;
 use crate::{Body, FuncId, Module, Op, Registry, Result};
 use dominance::Dominance;
-use likeness::{Passed, Precedents, Slot};
+use likeness::{Likeness, Passed, Precedents};
 use scope::Scope;
 
 /// A function with more changed ops than this shares them among threads.
@@ -122,50 +122,49 @@ impl Verifier<'_> {
     }
 
     /// Does all that needs no signature to hold, and returns the ops that leave more to check.
-    fn check_form(&self, ir: &Body, ops: &[Op], scope: &Scope) -> Result<Vec<(Op, Slot)>> {
-        let (mut dominance, mut unsettled) = (Dominance::new(ir), Vec::new());
-        Precedents::with(ir, self.registry, |precedents| {
-            for &op in ops {
-                let slot = Slot::of(op, ir);
-                let passed = precedents.passed(op, slot);
-                if passed.is_none() {
-                    signature::check(op, ir)?;
-                    precedents.record(op, slot, Passed::Signature);
-                }
-                structure::check(op, ir)?;
-                if !scope.is_in_order {
-                    dominance.check(op)?;
-                }
-                if passed != Some(Passed::Everything) || rules::has_far(op, ir) || op == ir.root() {
-                    unsettled.push((op, slot));
-                }
+    fn check_form(&self, ir: &Body, ops: &[Op], scope: &Scope) -> Result<Vec<(Op, Likeness)>> {
+        let mut dominance = Dominance::new(ir);
+        let mut precedents = Precedents::new(ir, self.registry);
+        let mut unsettled = Vec::new();
+        for &op in ops {
+            let (likeness, passed) = precedents.find_or_add(op, || signature::check(op, ir))?;
+            structure::check(op, ir)?;
+            if !scope.is_in_order {
+                dominance.check(op)?;
             }
-            Ok(unsettled)
-        })
+            if passed != Passed::Everything || rules::has_far(op, ir) || op == ir.root() {
+                unsettled.push((op, likeness));
+            }
+        }
+        Ok(unsettled)
     }
 
-    fn check_rules(&self, ir: &Body, ops: &[(Op, Slot)]) -> Result<SymbolUsers> {
+    fn check_rules(&self, ir: &Body, ops: &[(Op, Likeness)]) -> Result<SymbolUsers> {
         let mut attributes = attributes::Checker::new(ir, self.module, self.registry);
+        let mut precedents = Precedents::new(ir, self.registry);
         let mut symbol_users = Vec::new();
-        Precedents::with(ir, self.registry, |precedents| {
-            for &(op, slot) in ops {
-                if rules::depends_on_symbols(op, ir) {
-                    symbol_users.push(op);
-                }
-                if precedents.passed(op, slot) == Some(Passed::Everything) && op != ir.root() {
-                    rules::check_far(op, ir, self.module)?;
-                    continue;
-                }
-                if op != ir.root() || ir.is_function() {
-                    attributes.check(op)?;
-                }
-                rules::check(op, ir, self.module)?;
-                if attributes.is_verdict_general(op) {
-                    precedents.record(op, slot, Passed::Everything);
-                }
+        for &(op, likeness) in ops {
+            if rules::depends_on_symbols(op, ir) {
+                symbol_users.push(op);
             }
-            Ok(symbol_users)
-        })
+            let (likeness, passed) = match precedents.passed(likeness) {
+                Some(passed) => (likeness, passed),
+                // Its signature has been checked by now.
+                None => precedents.find_or_add(op, || Ok(()))?,
+            };
+            if passed == Passed::Everything && op != ir.root() {
+                rules::check_far(op, ir, self.module)?;
+                continue;
+            }
+            if op != ir.root() || ir.is_function() {
+                attributes.check(op)?;
+            }
+            rules::check(op, ir, self.module)?;
+            if attributes.is_verdict_general(op) {
+                precedents.settle(likeness);
+            }
+        }
+        Ok(symbol_users)
     }
 }
 
