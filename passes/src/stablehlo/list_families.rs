@@ -4,7 +4,7 @@
 //! each item that any of them can hold.
 
 use opsmith::control::{Routine, Sink, Source, edges};
-use opsmith::dialects::builtin::{constant, int, ints};
+use opsmith::dialects::builtin::{Loop, constant, int, ints};
 use opsmith::{Attr, Body, HashMap, IndexMap, IndexSet, Op, Type, Value};
 use opsmith_generated::{tf, tf_type};
 
@@ -82,7 +82,7 @@ impl Family {
             // A size that is pushed becomes a constant in a later turn.
             let is_size = |source: Op| source.is::<SizeQueries>(ir) || source.is::<ListSizes>(ir);
             self.is_blocked |= op.tensor(ir).op(ir).is_some_and(is_size);
-            self.pushes_in_loop |= op.enclosing::<tf::WhileRegion>(ir).is_some();
+            self.pushes_in_loop |= op.enclosing::<Loop>(ir).is_some();
             self.learn_item(op.tensor(ir).ty(ir));
         } else if let Some(op) = op.cast::<tf::TensorListPopBack>(ir) {
             self.has_pop = true;

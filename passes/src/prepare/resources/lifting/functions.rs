@@ -1,8 +1,10 @@
 //! Lifting out of calls, conditionals and loops, whose functions take variables as arguments.
 
+use std::collections::VecDeque;
+
 use opsmith::dialects::builtin::{Call, Loop};
 use opsmith::verify::TypeList;
-use opsmith::{Attrs, Body, FuncId, Op, Result, Symbol, Type, Value};
+use opsmith::{Attrs, Body, FuncId, HashMap, Op, Result, Symbol, Type, Value};
 use opsmith_generated::{tf, tf_type};
 
 use super::Lifter;
@@ -121,7 +123,7 @@ fn pass_values_and_update(ir: &mut Body, op: Op, first: usize, fates: &[Fate], r
 
 /// Whether one variable is passed twice and written, so that its two values would part ways.
 fn has_written_twin(handles: &[Value], fates: &[Fate]) -> bool {
-    let mut seen = opsmith::HashMap::<Value, bool>::default();
+    let mut seen = HashMap::<Value, bool>::default();
     let used = handles.iter().zip(fates).filter(|(_, fate)| matches!(fate, Fate::Value { .. }));
     used.into_iter().any(|(&handle, fate)| {
         seen.insert(handle, fate.is_written()).is_some_and(|was_written| was_written || fate.is_written())
@@ -177,20 +179,20 @@ impl Lifter<'_> {
             *references -= 1;
             if *references == 0 { function } else { self.module.clone_function(function) }
         };
-        let functions: Vec<FuncId> = functions.into_iter().map(own).collect();
-        let names: Vec<Symbol> = functions.iter().map(|&function| self.module[function].name()).collect();
-        let ir = &mut self.module[id];
-        if op.is::<tf::Case>(ir) {
-            ir.set(op, tf::Case::BRANCHES, names);
-        } else {
-            let keys = if op.is::<tf::If>(ir) {
-                [tf::If::THEN_BRANCH, tf::If::ELSE_BRANCH]
-            } else {
-                [tf::While::COND, tf::While::BODY]
-            };
-            keys.into_iter().zip(names).for_each(|(key, name)| ir.set(op, key, name));
+        let owned: Vec<FuncId> = functions.iter().copied().map(own).collect();
+        // One function may be named twice, and then gets two replacements.
+        let mut replacements = HashMap::<Symbol, VecDeque<Symbol>>::default();
+        for (&old, &new) in functions.iter().zip(&owned) {
+            replacements.entry(self.module[old].name()).or_default().push_back(self.module[new].name());
         }
-        functions
+        let mut replace = |name| replacements.get_mut(&name).and_then(VecDeque::pop_front).unwrap_or(name);
+        let ir = &mut self.module[id];
+        for declared in op.def(ir).attrs {
+            if let Some(value) = op.attrs(ir).named(declared.name) {
+                ir.attrs_mut(op).insert(declared.name.into(), value.map_symbols(&mut replace));
+            }
+        }
+        owned
     }
 
     /// Replaces each handle that an op gives with the operand that every one of `functions` returns there.
