@@ -8,6 +8,7 @@ mod effects;
 mod exactness;
 mod imported;
 mod interpreting;
+mod kernels;
 mod language;
 mod limits;
 mod mutations;

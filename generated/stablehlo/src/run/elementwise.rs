@@ -4,9 +4,9 @@ use std::cmp::Ordering;
 
 use opsmith::def::OpDef;
 use opsmith::tensor::Complex;
-use opsmith::{Body, Dense, Op, Str, Tensor, Type, TypeKind};
+use opsmith::{Body, Dense, FloatKind, Op, Tensor, Type, TypeKind};
 
-use super::{param, result_dims};
+use super::{result_dims, special, word};
 use crate::chlo;
 use crate::stablehlo::{self as hlo, *};
 
@@ -14,7 +14,7 @@ use crate::stablehlo::{self as hlo, *};
 type OfOne<X, R> = (&'static OpDef, fn(X) -> R);
 type OfTwo<X, Y> = (&'static OpDef, fn(X, Y) -> X);
 
-const OF_ONE_REAL: [OfOne<f64, f64>; 34] = [
+const OF_ONE_REAL: [OfOne<f64, f64>; 37] = [
     (Abs::DEF, f64::abs),
     (Cbrt::DEF, f64::cbrt),
     (Ceil::DEF, f64::ceil),
@@ -42,9 +42,12 @@ const OF_ONE_REAL: [OfOne<f64, f64>; 34] = [
     (chlo::Asinh::DEF, f64::asinh),
     (chlo::Atan::DEF, f64::atan),
     (chlo::Atanh::DEF, f64::atanh),
+    (chlo::BesselI1e::DEF, special::bessel_i1e),
     (chlo::Cosh::DEF, f64::cosh),
+    (chlo::Digamma::DEF, special::digamma),
     (chlo::Erf::DEF, libm::erf),
     (chlo::Erfc::DEF, libm::erfc),
+    (chlo::ErfInv::DEF, special::erf_inv),
     (chlo::Lgamma::DEF, libm::lgamma),
     (chlo::Sinh::DEF, f64::sinh),
     (chlo::Square::DEF, |x| x * x),
@@ -82,7 +85,7 @@ const OF_ONE_INTEGER: [OfTwo<i128, u32>; 7] = [
     (chlo::Square::DEF, |x, _| x.wrapping_mul(x)),
 ];
 
-const OF_TWO_REALS: [OfTwo<f64, f64>; 9] = [
+const OF_TWO_REALS: [OfTwo<f64, f64>; 11] = [
     (Add::DEF, |a, b| a + b),
     (Atan2::DEF, f64::atan2),
     (Divide::DEF, |a, b| a / b),
@@ -92,6 +95,8 @@ const OF_TWO_REALS: [OfTwo<f64, f64>; 9] = [
     (Power::DEF, f64::powf),
     (Remainder::DEF, |a, b| a % b),
     (Subtract::DEF, |a, b| a - b),
+    (chlo::Polygamma::DEF, special::polygamma),
+    (chlo::Zeta::DEF, special::zeta),
 ];
 
 const OF_TWO_COMPLEX: [OfTwo<Complex, Complex>; 5] = [
@@ -147,11 +152,16 @@ pub(super) fn compute(op: Op, ir: &Body, operands: &[&Tensor]) -> Option<Tensor>
             Tensor::from_dense(Dense::from_bytes(Type::tensor(result_dims(op, ir)?, element), all))
         }
         [x] if op.is::<IsFinite>(ir) => x.map(element, |x: f64| Some(i128::from(x.is_finite()))),
+        [x] if let Some(op) = op.cast::<ReducePrecision>(ir) => reduce_precision(op, ir, x),
         [x] => of_one(op.def(ir), x, element),
         [re, im] if op.is::<hlo::Complex>(ir) => {
             re.zip(im, element, |re: f64, im| Some(Complex::new(re, im)))
         }
         [a, b] if let Some(op) = op.cast::<Compare>(ir) => compare(op, ir, a, b),
+        [a, b] if op.is::<chlo::NextAfter>(ir) => {
+            let kind = element.float_kind()?;
+            a.zip(b, element, |a, b| Some(next_after(a, b, kind)))
+        }
         [a, b] => of_two(op.def(ir), a, b),
         [truths, if_true, if_false] if op.is::<Select>(ir) => {
             let truths = truths.broadcast(if_true.dims())?.ints()?;
@@ -185,10 +195,44 @@ fn of_two(def: &OpDef, a: &Tensor, b: &Tensor) -> Option<Tensor> {
     }
 }
 
+fn next_after(from: f64, to: f64, kind: FloatKind) -> f64 {
+    match from.partial_cmp(&to) {
+        None => f64::NAN,
+        Some(Ordering::Equal) => to,
+        _ if from == 0.0 => kind.decode(1).copysign(to),
+        // The bits of a float count its steps from zero.
+        _ if (from < to) == (from > 0.0) => kind.decode(kind.encode(from) + 1),
+        _ => kind.decode(kind.encode(from) - 1),
+    }
+}
+
+fn reduce_precision(op: ReducePrecision, ir: &Body, x: &Tensor) -> Option<Tensor> {
+    let kind = x.element().float_kind()?;
+    let fraction_bits = kind.encode(1.0).trailing_zeros();
+    let unit = 1 << fraction_bits.saturating_sub(op.mantissa_bits(ir) as u32);
+    // The stored exponents that fewer bits still hold lie around that of 1.
+    let one = (kind.encode(1.0) >> fraction_bits) as i64;
+    let reach = (1 << (op.exponent_bits(ir).min(32) - 1)) - 1;
+    x.map(x.element(), |number: f64| {
+        if !number.is_finite() {
+            return Some(number);
+        }
+        let bits = kind.encode(number.abs());
+        let rounds_up = (2 * (bits % unit), bits / unit % 2) > (unit, 0);
+        let bits = (bits / unit + u128::from(rounds_up)) * unit;
+        let size = match (bits >> fraction_bits) as i64 - one {
+            exponent if reach < one && exponent > reach => f64::INFINITY,
+            exponent if reach < one && exponent <= -reach => 0.0,
+            _ => kind.decode(bits),
+        };
+        Some(size.copysign(number))
+    })
+}
+
 fn compare(op: Compare, ir: &Body, a: &Tensor, b: &Tensor) -> Option<Tensor> {
-    let word = |key: &str| param(op.attrs(ir).named(key)?, "word")?.to::<Str>();
-    let direction = word(Compare::COMPARISON_DIRECTION.name())?;
-    let is_total = word(Compare::COMPARE_TYPE.name()).is_some_and(|ordering| ordering == "TOTALORDER");
+    let direction = word(*op, ir, Compare::COMPARISON_DIRECTION.name())?;
+    let is_total =
+        word(*op, ir, Compare::COMPARE_TYPE.name()).is_some_and(|ordering| ordering == "TOTALORDER");
     let holds = |order: Option<Ordering>| {
         Some(i128::from(match direction.as_str() {
             "EQ" => order.is_some_and(Ordering::is_eq),
@@ -210,17 +254,21 @@ fn compare(op: Compare, ir: &Body, a: &Tensor, b: &Tensor) -> Option<Tensor> {
     }
 }
 
+/// The type of complex numbers that holds any other number.
+pub(super) fn widest() -> Type {
+    Type::new(TypeKind::Complex(Type::float(FloatKind::F64)))
+}
+
 /// A float that an integer type cannot hold becomes the nearest that it can.
 pub(super) fn convert(x: &Tensor, to: Type) -> Option<Tensor> {
     if x.element() == to {
         return Some(x.clone());
     }
-    let widest = Type::new(TypeKind::Complex(Type::float(opsmith::FloatKind::F64)));
     let wide = match (x.element().kind(), to.int_width()) {
         (TypeKind::Complex(_), _) => x.clone(),
-        (TypeKind::Float(_), _) => x.map(widest, |x: f64| Some(Complex::from(x)))?,
+        (TypeKind::Float(_), _) => x.map(widest(), |x: f64| Some(Complex::from(x)))?,
         (_, Some(2..)) => return x.map(to, |x: i128| Some(x)),
-        _ => x.map(widest, |x: i128| Some(Complex::from(x as f64)))?,
+        _ => x.map(widest(), |x: i128| Some(Complex::from(x as f64)))?,
     };
     match (to.kind(), to.int_width()) {
         (TypeKind::Complex(_), _) => wide.map(to, |z: Complex| Some(z)),

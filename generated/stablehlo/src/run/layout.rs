@@ -75,7 +75,7 @@ fn update_slice(x: &Tensor, others: &[&Tensor]) -> Option<Tensor> {
     })
 }
 
-fn concatenate(parts: &[&Tensor], axis: usize, dims: &[i64]) -> Option<Tensor> {
+pub(super) fn concatenate(parts: &[&Tensor], axis: usize, dims: &[i64]) -> Option<Tensor> {
     Tensor::assembled(parts, dims, |at| {
         let mut within = Dims::from_slice(at);
         for (number, part) in parts.iter().enumerate() {

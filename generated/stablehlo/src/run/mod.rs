@@ -2,14 +2,22 @@
 //!
 //! These are `run` hooks and no `eval` hooks, because nothing is to be folded: XLA does that.
 
+mod bits;
 mod elementwise;
 mod layout;
+mod linear;
 mod products;
 mod regions;
+mod replicas;
+mod special;
 
+use opsmith::hooks::Run;
 use opsmith::interpret::{Datum, Flow, Machine, Object};
 use opsmith::tensor::{element_count, position};
-use opsmith::{Attr, AttrKind, Body, DenseArray, Dims, Op, Tensor};
+use opsmith::{Attr, AttrKind, Body, DenseArray, Dims, Op, Str, Tensor};
+
+use crate::stablehlo::{CustomCall, RngBitGenerator};
+pub(crate) use replicas::{exchange, replica_id};
 
 /// The `run` hook of the ops that have the trait `Runnable`.
 pub(crate) fn run(op: Op, ir: &Body, machine: &mut Machine<'_>) -> Flow<Vec<Datum>> {
@@ -20,9 +28,31 @@ pub(crate) fn run(op: Op, ir: &Body, machine: &mut Machine<'_>) -> Flow<Vec<Datu
         let operands: Vec<&Tensor> = operands.iter().map(Object::tensor).collect::<Option<_>>()?;
         let result = elementwise::compute(op, ir, &operands)
             .or_else(|| layout::compute(op, ir, &operands))
-            .or_else(|| products::compute(op, ir, &operands))?;
+            .or_else(|| products::compute(op, ir, &operands))
+            .or_else(|| linear::compute(op, ir, &operands))?;
         Some(vec![result.into()])
     })
+}
+
+impl Run for RngBitGenerator {
+    fn run(self, ir: &Body, machine: &mut Machine<'_>) -> Flow<Vec<Datum>> {
+        if !bits::is_known(self, ir) {
+            return machine.apply(*self, ir);
+        }
+        machine.apply_to_objects(*self, ir, |operands, _| {
+            Some(bits::generate(self, ir, operands.first()?.tensor()?)?.map(Object::from).into())
+        })
+    }
+}
+
+/// A sharding only says where a value lies. Any other call is an unknown function.
+impl Run for CustomCall {
+    fn run(self, ir: &Body, machine: &mut Machine<'_>) -> Flow<Vec<Datum>> {
+        match (self.inputs(ir), self.outputs(ir)) {
+            (&[input], [_]) if self.call_target_name(ir) == "Sharding" => Ok(vec![machine.get(input)]),
+            _ => machine.apply(*self, ir),
+        }
+    }
 }
 
 /// The shape of the op's first result, if it is static.
@@ -34,6 +64,11 @@ fn result_dims(op: Op, ir: &Body) -> Option<&'static [i64]> {
 fn param(attr: Attr, name: &str) -> Option<Attr> {
     let AttrKind::Dialect { def, params } = attr.kind() else { return None };
     params[def.params.iter().position(|param| param.name == name)?]
+}
+
+/// The word in the op's attribute of this name, such as `#stablehlo<fft_type RFFT>`.
+fn word(op: Op, ir: &Body, name: &str) -> Option<Str> {
+    param(op.attrs(ir).named(name)?, "word")?.to()
 }
 
 /// A parameter that lists dimensions.

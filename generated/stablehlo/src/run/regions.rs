@@ -54,14 +54,14 @@ pub(super) fn run(op: Op, ir: &Body, machine: &mut Machine<'_>) -> Flow<Vec<Datu
 }
 
 /// Runs an op element by element. Each method gives a row for each position of the results.
-struct Scalars<'a, 'm> {
-    op: Op,
-    ir: &'a Body,
-    machine: &'a mut Machine<'m>,
+pub(super) struct Scalars<'a, 'm> {
+    pub op: Op,
+    pub ir: &'a Body,
+    pub machine: &'a mut Machine<'m>,
 }
 
 impl Scalars<'_, '_> {
-    fn known<T>(&self, value: Option<T>) -> Result<T, Diagnostic> {
+    pub fn known<T>(&self, value: Option<T>) -> Result<T, Diagnostic> {
         value.ok_or_else(|| self.op.error(self.ir, "cannot be computed for its operands"))
     }
 
@@ -77,6 +77,23 @@ impl Scalars<'_, '_> {
 
     fn holds(&mut self, args: Row) -> Flow<bool> {
         Ok(self.call(0, args)?.first().and_then(Tensor::int) != Some(0))
+    }
+
+    /// Tensors of one shape, combined element by element.
+    pub fn combined(&mut self, tensors: &[&Tensor]) -> Flow<Tensor> {
+        let mut whole = tensors[0].clone();
+        for &next in &tensors[1..] {
+            let pair = [whole, next.clone()];
+            let mut items = Vec::new();
+            for at in positions(next.dims()) {
+                items.extend(self.call(0, self.row(&pair, &at)?)?);
+            }
+            // The first part is never read, but gives an empty result its type.
+            let parts = Vec::from_iter([next].into_iter().chain(&items));
+            let source = |at: &[i64]| Some((1 + offset(at, next.dims())?, Dims::new()));
+            whole = self.known(Tensor::assembled(&parts, next.dims(), source))?;
+        }
+        Ok(whole)
     }
 
     fn reduce(&mut self, op: Reduce, operands: &[Tensor], dims: &[i64]) -> Flow<Vec<Row>> {

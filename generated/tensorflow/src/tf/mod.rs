@@ -10,6 +10,7 @@ mod rules;
 pub(crate) mod run;
 mod syntax;
 pub(crate) mod verify;
+mod xla_window;
 
 use opsmith_wire::device::DeviceName;
 

@@ -12,7 +12,7 @@ fn each<S: Scalar>(x: &Tensor, y: &Tensor, f: fn(S, S) -> Option<S>) -> Option<T
     x.zip(y, x.element(), f)
 }
 
-fn floats(x: &Tensor, y: &Tensor, f: fn(f64, f64) -> f64) -> Option<Tensor> {
+pub(super) fn floats(x: &Tensor, y: &Tensor, f: fn(f64, f64) -> f64) -> Option<Tensor> {
     x.zip(y, x.element(), |a, b| Some(f(a, b)))
 }
 

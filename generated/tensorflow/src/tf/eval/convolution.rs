@@ -7,6 +7,7 @@ use super::layout::transpose;
 use super::unary::zeros;
 use super::window::{Motion, Window, has_channels_first};
 use super::{Number, affords, items_of, like, room, spliced};
+use crate::tf::{ChannelOrder, Conv};
 
 /// A convolution of images whose channels come last. Each group of channels has its share of the outputs.
 struct Convolution {
@@ -177,7 +178,24 @@ fn input_gradient(settings: &Settings, dims: &[i64], filter: &Tensor, gradient: 
     settings.input_gradient::<f64>(dims, filter, gradient).or_else(of_ints)
 }
 
+/// A convolution of images or volumes, with any number of batch axes.
+fn of_any_rank(op: Conv, ir: &Body, x: &Tensor, filter: &Tensor) -> Option<Tensor> {
+    let rank = Some(filter.rank()).filter(|rank| matches!(rank, 4 | 5))?;
+    let (batch, image) = x.dims().split_at_checked(usize::try_from(op.batch_dims(ir)).ok()?)?;
+    let has_channels_first = op.data_format(ir) == ChannelOrder::ChannelsFirst;
+    let (channels, spatial) =
+        if has_channels_first { (image.first()?, 2..rank) } else { (image.last()?, 1..rank - 1) };
+    let motion = Motion::of(*op, ir).filter(|motion| motion.keeps_to(spatial, rank))?;
+    if op.groups(ir) != 1 && op.groups(ir).checked_mul(filter.dims()[rank - 2])? != *channels {
+        return None;
+    }
+    let images = x.reshaped(&spliced(image, 0..0, &[element_count(batch)? as i64]))?;
+    let result = forward(&Settings { motion, has_channels_first, is_depthwise: false }, &images, filter)?;
+    result.reshaped(&spliced(result.dims(), 0..1, batch))
+}
+
 kernels! {
+    Conv => |op, ir, [x, filter]| of_any_rank(op, ir, x, filter);
     Conv2D | Conv3D => |op, ir, [x, filter]| forward(&Settings::of(*op, ir, false)?, x, filter);
     Conv2DBackpropInput | Conv3DBackpropInputV2 => |op, ir, [sizes, filter, dy]| {
         let settings = Settings::of(*op, ir, false)?;

@@ -1,11 +1,13 @@
-//! Resizing batches of images, and the gradients of that.
+//! Resizing batches of images, the gradients of that, and their patches.
 
 use opsmith::tensor::position;
-use opsmith::{FloatKind, Tensor, Type};
+use opsmith::{Body, FloatKind, Tensor, Type};
 
 use super::scatter::{Combine, scatter};
 use super::unary::zeros;
-use super::{cast, items_of, room, taken};
+use super::window::Motion;
+use super::{cast, items_of, room, taken, taken_or};
+use crate::tf::ExtractImagePatches;
 
 /// How the pixels of a resized batch lie over those of the original. Positions are `f32`, as in TensorFlow.
 struct Resizing {
@@ -67,6 +69,26 @@ fn at_size(images: &Tensor, size: &Tensor) -> Option<[i64; 4]> {
     Some([batch, height, width, depth])
 }
 
+/// For each place of a window, the channels of all the pixels under it.
+fn patches(op: ExtractImagePatches, ir: &Body, images: &Tensor) -> Option<Tensor> {
+    let &[batch, height, width, depth] = images.dims() else { return None };
+    let [1, rows, columns, 1] = op.ksizes(ir)[..] else { return None };
+    let mut motion = Motion::of(*op, ir)?;
+    motion.dilations = op.rates(ir);
+    let window = motion.window(images.dims(), 1..3, &[rows, columns]).filter(|_| motion.keeps_to(1..3, 4))?;
+    let dims = [batch, window.places[0], window.places[1], (rows * columns).checked_mul(depth)?];
+    let zero = zeros(images.element(), &[])?;
+    if room(images, &dims)? == 0 {
+        return zeros(images.element(), &dims);
+    }
+    let covered = Vec::from_iter((0..(dims[1] * dims[2]) as usize).flat_map(|place| window.covered(place)));
+    let [area, depth] = [height * width, depth].map(|size| size as usize);
+    taken_or(images, &zero, &dims, &|at| {
+        let image = at / depth / covered.len();
+        Some((image * area + covered[at / depth % covered.len()]?) * depth + at % depth)
+    })
+}
+
 kernels! {
     ResizeNearestNeighbor => |op, ir, [images, size]| {
         let resizing = Resizing::new(images.dims(), &at_size(images, size)?, (op.align_corners(ir), op.half_pixel_centers(ir)))?;
@@ -100,4 +122,5 @@ kernels! {
         }
         Tensor::new(images.element(), images.dims(), sums)
     };
+    ExtractImagePatches => |op, ir, [images]| patches(op, ir, images);
 }

@@ -1,9 +1,10 @@
 //! Joining tensors and taking them apart.
 
-use opsmith::tensor::position;
+use opsmith::tensor::{element_count, offset, position};
 use opsmith::{Dims, HashMap, Tensor};
 
-use super::{axis_below, rows_of, spliced};
+use super::unary::zeros;
+use super::{axis_below, room, rows_of, spliced};
 
 fn concat(parts: &[Tensor], axis: i64) -> Option<Tensor> {
     let first = parts.first()?;
@@ -56,6 +57,43 @@ fn stitch(indices: &[Tensor], data: &[Tensor]) -> Option<Tensor> {
     })
 }
 
+/// What is added at the end of each axis of a tensor that is cut into a grid of so many tiles.
+fn grid_paddings(grid: &[i64], paddings: Vec<i64>, rank: usize, tiles: usize) -> Option<Vec<i64>> {
+    let paddings = if paddings.is_empty() { vec![0; rank] } else { paddings };
+    let fits = rank > 0 && grid.len() == rank && paddings.len() == rank && element_count(grid)? == tiles;
+    (fits && tiles > 0 && paddings.iter().all(|&padding| padding >= 0)).then_some(paddings)
+}
+
+fn join_grid(tiles: &[Tensor], grid: &[i64], paddings: Vec<i64>) -> Option<Tensor> {
+    let tile =
+        tiles.first().map(Tensor::dims).filter(|&dims| tiles.iter().all(|tile| tile.dims() == dims))?;
+    let paddings = grid_paddings(grid, paddings, tile.len(), tiles.len())?;
+    let size = |axis: usize| Some(tile[axis].checked_mul(grid[axis])? - paddings[axis]);
+    let dims: Dims = (0..tile.len()).map(size).collect::<Option<_>>()?;
+    Tensor::assembled(&Vec::from_iter(tiles), &dims, |at| {
+        let (cell, within): (Dims, Dims) =
+            at.iter().zip(tile).map(|(at, size)| (at / size, at % size)).unzip();
+        Some((offset(&cell, grid)?, within))
+    })
+}
+
+fn split_grid(x: &Tensor, grid: &[i64], paddings: Vec<i64>, count: usize) -> Option<Vec<Tensor>> {
+    let paddings = grid_paddings(grid, paddings, x.rank(), count)?;
+    let padded =
+        |axis: usize| x.dims()[axis].checked_add(paddings[axis]).filter(|size| size % grid[axis] == 0);
+    let tile: Dims = (0..x.rank()).map(|axis| Some(padded(axis)? / grid[axis])).collect::<Option<_>>()?;
+    room(x, &[grid, &tile].concat())?;
+    let zero = zeros(x.element(), &[])?;
+    let piece = |number: usize| {
+        let cell = position(number, grid);
+        Tensor::assembled(&[x, &zero], &tile, |at| {
+            let source: Dims = (0..at.len()).map(|axis| cell[axis] * tile[axis] + at[axis]).collect();
+            Some(if offset(&source, x.dims()).is_some() { (0, source) } else { (1, Dims::new()) })
+        })
+    };
+    (0..count).map(piece).collect()
+}
+
 kernels! {
     Concat => |_, _, [axis, parts @ ..]| concat(parts, axis.int()?);
     ConcatV2 => |_, _, [parts @ .., axis]| concat(parts, axis.int()?);
@@ -88,4 +126,6 @@ kernels! {
         parts.iter().map(|part| rows_of(&rows, part)).collect::<Option<Vec<Tensor>>>()
     };
     DynamicStitch | ParallelDynamicStitch => |_, _, all| stitch(&all[..all.len() / 2], &all[all.len() / 2..]);
+    XlaConcatND => |op, ir, tiles| join_grid(tiles, &op.num_concats(ir), op.paddings(ir));
+    XlaSplitND => |op, ir, [x]| split_grid(x, &op.num_splits(ir), op.paddings(ir), op.results(ir).len());
 }

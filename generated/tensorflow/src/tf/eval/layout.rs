@@ -118,6 +118,10 @@ kernels! {
         let axes = axes_of(x, &axes.ints()?)?;
         remap(x, x.dims(), |axis, at, size| if axes.contains(&axis) { size - 1 - at } else { at })
     };
+    Reverse => |_, _, [x, flags]| {
+        let flags = flags.ints().filter(|_| flags.dims() == [x.rank() as i64])?;
+        remap(x, x.dims(), |axis, at, size| if flags[axis] != 0 { size - 1 - at } else { at })
+    };
     Roll => |_, _, [x, shifts, axes]| {
         let (shifts, axes) = (shifts.ints()?, axes_of(x, &axes.ints()?).filter(|_| shifts.len() == axes.len())?);
         remap(x, x.dims(), |axis, at, size| {
@@ -135,7 +139,7 @@ kernels! {
     ReverseSequence => |op, ir, [x, lengths]| {
         let batch = axis_below(op.batch_dim(ir), x.rank())?;
         let axis = axis_below(op.seq_dim(ir), x.rank())?;
-        let lengths = lengths.ints()?;
+        let lengths = lengths.ints().filter(|_| lengths.rank() == 1)?;
         if lengths.len() as i64 != x.dims()[batch] || lengths.iter().any(|length| !(0..=x.dims()[axis]).contains(length)) {
             return None;
         }

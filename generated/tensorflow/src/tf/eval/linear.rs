@@ -1,14 +1,14 @@
-//! Matrix products.
+//! Products of matrices and of vectors.
 
 use opsmith::Tensor;
-use opsmith::tensor::broadcast_dims;
+use opsmith::tensor::{Complex, broadcast_dims};
 
 use super::{Number, affords, cast, result_element, spliced};
 
 /// An operand of a product: a batch of matrices, and whether to transpose them.
 type Factor<'a> = (&'a Tensor, bool);
 
-fn product<N: Number>(left: Factor<'_>, right: Factor<'_>, conjugates: bool) -> Option<Tensor> {
+pub(super) fn product<N: Number>(left: Factor<'_>, right: Factor<'_>, conjugates: bool) -> Option<Tensor> {
     let parts = |(x, is_transposed): Factor<'_>| {
         let (batch, &[rows, columns]) = x.dims().split_last_chunk().filter(|_| x.stored::<N>().is_some())?;
         Some(if is_transposed { (batch.to_vec(), columns, rows) } else { (batch.to_vec(), rows, columns) })
@@ -36,6 +36,40 @@ fn product<N: Number>(left: Factor<'_>, right: Factor<'_>, conjugates: bool) -> 
     })
 }
 
+fn cross<N: Number>(a: &Tensor, b: &Tensor) -> Option<Tensor> {
+    if a.dims() != b.dims() || a.dims().last() != Some(&3) {
+        return None;
+    }
+    let left = a.elements::<N>()?;
+    let right = b.elements::<N>()?;
+    a.generate(a.element(), a.dims(), |at| {
+        let [next, last] = [1, 2].map(|step| at - at % 3 + (at + step) % 3);
+        Some(left.at(next).times(right.at(last)).plus(-left.at(last).times(right.at(next))))
+    })
+}
+
+/// The diagonals go from the upper to the lower. Each is a matrix of one row, with an item for each row of `x`.
+fn tridiagonal_product<N: Number>(diagonals: [&Tensor; 3], x: &Tensor) -> Option<Tensor> {
+    let (batch, &[rows, columns]) = x.dims().split_last_chunk()?;
+    if diagonals.iter().any(|diagonal| diagonal.dims() != [batch, &[1, rows]].concat()) {
+        return None;
+    }
+    let [Some(upper), Some(main), Some(lower)] = diagonals.map(Tensor::elements::<N>) else { return None };
+    let items = x.elements::<N>()?;
+    let [rows, columns] = [rows, columns].map(|size| size as usize);
+    x.generate(x.element(), x.dims(), |at| {
+        let row = at / columns;
+        let mut sum = main.at(row).times(items.at(at));
+        if row % rows > 0 {
+            sum = sum.plus(lower.at(row).times(items.at(at - columns)));
+        }
+        if row % rows + 1 < rows {
+            sum = sum.plus(upper.at(row).times(items.at(at + columns)));
+        }
+        Some(sum)
+    })
+}
+
 kernels! {
     MatMul => |op, ir, [a, b]| {
         if a.rank() != 2 || b.rank() != 2 {
@@ -48,5 +82,10 @@ kernels! {
         let a = cast(a, result_element(*op, ir), false)?;
         let b = cast(b, a.element(), false)?;
         on_numbers!(N => product::<N>((&a, op.adj_x(ir)), (&b, op.adj_y(ir)), true))
+    };
+    Cross => |_, _, [a, b]| cross::<f64>(a, b).or_else(|| cross::<i128>(a, b));
+    TridiagonalMatMul => |_, _, [upper, main, lower, x]| {
+        let diagonals = [upper, main, lower];
+        tridiagonal_product::<f64>(diagonals, x).or_else(|| tridiagonal_product::<Complex>(diagonals, x))
     };
 }

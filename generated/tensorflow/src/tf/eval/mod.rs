@@ -48,6 +48,8 @@ macro_rules! on_scalars {
 
 mod binary;
 mod blocks;
+mod boxes;
+mod colors;
 mod complex;
 mod convert;
 mod convolution;
@@ -55,16 +57,20 @@ mod counting;
 mod diagonals;
 mod domain;
 mod einsum;
+mod formats;
+mod fourier;
 mod images;
 mod joining;
 mod layout;
 mod linear;
+mod local_response;
 mod losses;
 mod normalization;
 mod number;
 mod ordering;
 mod philox;
 mod pooling;
+mod precision;
 mod ragged;
 mod random;
 mod reductions;
@@ -73,9 +79,12 @@ mod segments;
 mod shapes;
 mod slicing;
 mod sparse;
+mod special;
 mod strings;
+mod systems;
 mod unary;
 mod window;
+mod xla;
 
 use opsmith::tensor::{Scalar, element_count};
 use opsmith::{Body, Dims, Op, Tensor, Type};
@@ -107,12 +116,12 @@ fn result_element(op: Op, ir: &Body) -> Type {
 }
 
 /// An axis below `rank`, which counts from the last if it is negative.
-fn axis_below(axis: i64, rank: usize) -> Option<usize> {
+pub(super) fn axis_below(axis: i64, rank: usize) -> Option<usize> {
     usize::try_from(if axis < 0 { axis + rank as i64 } else { axis }).ok().filter(|&axis| axis < rank)
 }
 
 /// `dims` with the items in `range` replaced.
-fn spliced(dims: &[i64], range: std::ops::Range<usize>, items: &[i64]) -> Dims {
+pub(super) fn spliced(dims: &[i64], range: std::ops::Range<usize>, items: &[i64]) -> Dims {
     dims[..range.start].iter().chain(items).chain(&dims[range.end..]).copied().collect()
 }
 

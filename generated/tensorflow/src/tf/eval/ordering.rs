@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 
 use opsmith::{Tensor, Type};
 
-use super::{counts, items_of, result_element, spliced, taken};
+use super::layout::transpose;
+use super::{axis_below, counts, items_of, result_element, spliced, taken};
 
 /// An integer for each element that is ordered as the elements are. The zeros are equal, and NaN is greatest.
 fn keys(x: &Tensor) -> Option<Vec<i128>> {
@@ -14,6 +15,17 @@ fn keys(x: &Tensor) -> Option<Vec<i128>> {
         magnitude => magnitude,
     };
     items_of::<i128>(x).or_else(|| Some(items_of::<f64>(x)?.into_iter().map(key).collect()))
+}
+
+/// Integers that are ordered as XLA orders the elements: the sign counts, even that of zero and NaN.
+fn in_total_order(x: &Tensor) -> Option<Tensor> {
+    if x.stored::<f64>().is_none() {
+        return Some(x.clone());
+    }
+    x.map(Type::int(64), |a: f64| {
+        let magnitude = i128::from(a.abs().to_bits());
+        Some(if a.is_sign_negative() { !magnitude } else { magnitude })
+    })
 }
 
 /// From each row, the offsets of the elements that stand at `places` once it is sorted. Equal ones keep their order.
@@ -36,8 +48,8 @@ fn sorted_offsets(x: &Tensor, places: std::ops::Range<i64>, is_descending: bool)
     Some(chosen)
 }
 
-fn top(x: &Tensor, count: i64, index_type: Type) -> Option<Vec<Tensor>> {
-    let offsets = sorted_offsets(x, 0..count, true)?;
+fn top(x: &Tensor, count: i64, is_descending: bool, index_type: Type) -> Option<Vec<Tensor>> {
+    let offsets = sorted_offsets(x, 0..count, is_descending)?;
     let (&width, outer) = x.dims().split_last()?;
     let dims = spliced(&[count], 0..0, outer);
     let indices: Vec<i64> = offsets.iter().map(|&at| at as i64 % width).collect();
@@ -93,14 +105,27 @@ fn search(
 }
 
 kernels! {
-    TopK => |op, ir, [x]| top(x, op.k(ir), Type::int(32));
-    TopKV2 => |op, ir, [x, count]| top(x, count.int()?, op.indices(ir).ty(ir).element());
+    TopK => |op, ir, [x]| top(x, op.k(ir), true, Type::int(32));
+    TopKV2 => |op, ir, [x, count]| top(x, count.int()?, true, op.indices(ir).ty(ir).element());
+    // The exact answer meets any target of recall.
+    ApproxTopK => |op, ir, [x]| {
+        let axis = axis_below(op.reduction_dimension(ir), x.rank()).filter(|_| op.aggregate_to_topk(ir))?;
+        let mut swap = Vec::from_iter(0..x.rank() as i64);
+        swap.swap(axis, x.rank() - 1);
+        let best = top(&transpose(x, &swap)?, op.k(ir), op.is_max_k(ir), Type::int(32))?;
+        best.iter().map(|part| transpose(part, &swap)).collect::<Option<Vec<Tensor>>>()
+    };
     InTopK => |op, ir, [predictions, targets]| is_in_top(predictions, targets, op.k(ir));
     InTopKV2 => |_, _, [predictions, targets, count]| is_in_top(predictions, targets, count.int()?);
     NthElement => |op, ir, [x, place]| nth(x, place.int()?, op.reverse(ir));
     XlaSort => |_, _, [x]| {
         let offsets = sorted_offsets(x, 0..*x.dims().last()?, false)?;
         taken(x, x.dims(), &|at| offsets[at])
+    };
+    XlaKeyValueSort => |_, _, [keys, values]| {
+        let width = *keys.dims().last().filter(|_| keys.dims() == values.dims())?;
+        let offsets = sorted_offsets(&in_total_order(keys)?, 0..width, false)?;
+        [keys, values].into_iter().map(|x| taken(x, x.dims(), &|at| offsets[at])).collect::<Option<Vec<Tensor>>>()
     };
     LowerBound => |op, ir, [sorted, values]| search(sorted, values, result_element(*op, ir), i128::lt);
     UpperBound => |op, ir, [sorted, values]| search(sorted, values, result_element(*op, ir), i128::le);

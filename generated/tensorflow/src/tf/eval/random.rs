@@ -14,7 +14,7 @@ const TRUNCATION: f64 = 2.0;
 const BLOCKS_PER_TRUNCATED: usize = 64;
 
 fn from_seed(seed: &Tensor) -> Option<Philox> {
-    let [first, second] = items_of::<i128>(seed)?[..] else { return None };
+    let [first, second] = items_of::<i128>(seed).filter(|_| seed.rank() == 1)?[..] else { return None };
     Some(Philox::seeded(first as u64, second as u64))
 }
 
@@ -108,6 +108,18 @@ fn classes(logits: &Tensor, count: i64, element: Type, mut stream: Philox) -> Op
     Tensor::new(element, &[rows, count], drawn)
 }
 
+/// The state after some bits, and those bits. A state is a key and a counter, of which the key may be the high half.
+fn bits_from(state: &Tensor, shape: &Tensor, element: Type) -> Option<Vec<Tensor>> {
+    let words = items_of::<i128>(state).filter(|_| state.rank() == 1 && shape.rank() == 1)?;
+    let ([key @ high, low] | [key, low, high]) = words[..] else { return None };
+    let stream = Philox::new(key as u64, (high as u128) << 64 | low as u128);
+    let bits = integers(shape, element, stream.clone(), 0, 1 << 64).filter(|_| element.is_unsigned())?;
+    let per_block = if element.int_width()? == 64 { 2 } else { 4 };
+    let counter = stream.skipping(bits.len().div_ceil(per_block) as u128).counter;
+    let next = [key, i128::from(counter as u64), (counter >> 64) as i128];
+    Some(vec![Tensor::new(state.element(), state.dims(), next[..words.len()].to_vec())?, bits])
+}
+
 kernels! {
     StatelessRandomGetKeyCounter => |_, _, [seed]| key_and_counter(seed);
     StatelessRandomGetKeyCounterAlg => |_, _, [seed]| {
@@ -137,5 +149,9 @@ kernels! {
     };
     StatelessMultinomial => |op, ir, [logits, count, seed]| {
         classes(logits, count.int()?, result_element(*op, ir), from_seed(seed)?)
+    };
+    XlaRngBitGenerator => |op, ir, [algorithm, state, shape]| {
+        algorithm.int().filter(|&algorithm| algorithm == PHILOX)?;
+        bits_from(state, shape, op.output(ir).ty(ir).element())
     };
 }

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use opsmith::tensor::{Scalar, element_count, offset, position};
+use opsmith::tensor::{Complex, Scalar, element_count, offset, position};
 use opsmith::{Dims, Tensor, Type};
 
 use super::binary::{greater_or_nan, lesser_or_nan};
@@ -59,7 +59,7 @@ impl<'a> Runs<'a> {
     }
 
     /// Integers of any width are added up in 64 bits.
-    fn mean(&self) -> Option<Tensor> {
+    pub(super) fn mean(&self) -> Option<Tensor> {
         let element = self.x.element();
         let of_ints = self.reduce::<i128, i128>(element, &|run| {
             let count = run.len() as i128;
@@ -73,6 +73,24 @@ impl<'a> Runs<'a> {
                 run.fold(<N as Number>::ZERO, Number::plus).over(count)
             }))
         })
+    }
+
+    /// Integers whose squares add up to more than their type holds have no norm.
+    fn norm(&self) -> Option<Tensor> {
+        let element = self.x.element();
+        let of_ints = self.reduce::<i128, i128>(element, &|run| {
+            let squares = run.fold(0i128, |sum, a| sum.saturating_add(a.saturating_mul(a)));
+            int_range(element)?.contains(&squares).then(|| (squares as f64).sqrt() as i128)
+        });
+        of_ints
+            .or_else(|| {
+                self.reduce::<f64, f64>(element, &|run| Some(run.fold(0.0, |sum, a| sum + a * a).sqrt()))
+            })
+            .or_else(|| {
+                self.reduce::<Complex, Complex>(element, &|run| {
+                    Some(run.fold(0.0, |sum, a| sum + a.norm_sqr()).sqrt().into())
+                })
+            })
     }
 
     fn greatest(&self) -> Option<Tensor> {
@@ -154,6 +172,7 @@ kernels! {
     };
     Any => |op, ir, [x, axes]| Runs::new(x, &axes.ints()?, op.keep_dims(ir))?.fold(0, i128::max);
     Mean => |op, ir, [x, axes]| Runs::new(x, &axes.ints()?, op.keep_dims(ir))?.mean();
+    EuclideanNorm => |op, ir, [x, axes]| Runs::new(x, &axes.ints()?, op.keep_dims(ir))?.norm();
     Max => |op, ir, [x, axes]| Runs::new(x, &axes.ints()?, op.keep_dims(ir))?.greatest();
     Min => |op, ir, [x, axes]| Runs::new(x, &axes.ints()?, op.keep_dims(ir))?.least();
     ArgMax => |op, ir, [x, axis]| Runs::new(x, &[axis.int()?], false)?.best(result_element(*op, ir), Ordering::Greater);

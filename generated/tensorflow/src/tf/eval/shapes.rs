@@ -76,6 +76,26 @@ fn inverse(permutation: &[i64]) -> Option<Vec<i64>> {
     inverse.into_iter().collect()
 }
 
+/// The position of each offset in a shape, with a row for each axis.
+fn unravel(offsets: &Tensor, sizes: &Tensor) -> Option<Tensor> {
+    if offsets.rank() > 1 || offsets.is_empty() || sizes.rank() != 1 {
+        return None;
+    }
+    let sizes = sizes.ints()?;
+    let count = opsmith::tensor::element_count(&sizes)? as i64;
+    let items = offsets.ints().filter(|items| items.iter().all(|item| (0..count).contains(item)))?;
+    // The kernel counts in the type of the offsets.
+    super::counts(offsets.element(), &[], &[count])?;
+    let strides = Vec::from_iter(sizes.iter().scan(count, |stride, size| {
+        *stride /= size;
+        Some(*stride)
+    }));
+    offsets.generate(offsets.element(), &[&[sizes.len() as i64], offsets.dims()].concat(), |at| {
+        let axis = at / items.len();
+        Some(i128::from(items[at % items.len()] / strides[axis] % sizes[axis]))
+    })
+}
+
 kernels! {
     Shape => |op, ir, [x]| count_vector(result_element(*op, ir), x.dims());
     ShapeN => |op, ir, all| {
@@ -111,5 +131,12 @@ kernels! {
             let index = hot.at(offset(&spliced(at, axis..axis + 1, &[]), indices.dims())?);
             Some((usize::from(index == i128::from(at[axis])), Dims::new()))
         })
+    };
+    UnravelIndex => |_, _, [offsets, sizes]| unravel(offsets, sizes);
+    CollectiveAssignGroupV2 => |_, _, [table, device, base_key]| {
+        let (&[_, size], [], []) = (table.dims(), device.dims(), base_key.dims()) else { return None };
+        let place = table.ints()?.into_iter().position(|member| Some(member) == device.int())?;
+        let key = base_key.int()? + place as i64 / size;
+        [size, key].iter().map(|&number| super::counts(table.element(), &[], &[number])).collect::<Option<Vec<Tensor>>>()
     };
 }

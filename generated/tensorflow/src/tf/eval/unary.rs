@@ -12,7 +12,7 @@ fn ints(x: &Tensor, f: fn(i128) -> i128) -> Option<Tensor> {
     x.map(x.element(), |a| Some(f(a)))
 }
 
-fn floats(x: &Tensor, f: impl Fn(f64) -> f64) -> Option<Tensor> {
+pub(super) fn floats(x: &Tensor, f: impl Fn(f64) -> f64) -> Option<Tensor> {
     x.map(x.element(), &(|a| Some(f(a))) as &dyn Fn(f64) -> Option<f64>)
 }
 
@@ -34,27 +34,6 @@ fn part(x: &Tensor, element: Type, f: fn(Complex) -> f64) -> Option<Tensor> {
 
 fn elu(a: f64, alpha: f64) -> f64 {
     if a < 0.0 { alpha * libm::expm1(a) } else { a }
-}
-
-/// The derivative of the logarithm of the gamma function.
-fn digamma(mut a: f64) -> f64 {
-    use std::f64::consts::PI;
-    if a < 0.0 {
-        return if a == a.floor() {
-            f64::NAN
-        } else {
-            digamma(1.0 - a) - PI / libm::tan(PI * (a - a.round()))
-        };
-    }
-    // The asymptotic series is exact to the last digit only for large numbers.
-    let mut steps = 0.0;
-    while a < 16.0 {
-        steps += a.recip();
-        a += 1.0;
-    }
-    let terms = [1.0 / 132.0, -1.0 / 240.0, 1.0 / 252.0, -1.0 / 120.0, 1.0 / 12.0];
-    let series = terms.iter().fold(0.0, |sum, term| (sum + term) / (a * a));
-    libm::log(a) - 0.5 / a - series - steps
 }
 
 // `libm` gives the same digits on every platform, which the standard library does not promise.
@@ -102,7 +81,6 @@ kernels! {
     Erf => |_, _, [x]| floats(x, libm::erf);
     Erfc => |_, _, [x]| floats(x, libm::erfc);
     Lgamma => |_, _, [x]| floats(x, libm::lgamma);
-    Digamma => |_, _, [x]| floats(x, digamma);
 
     Sigmoid => |_, _, [x]| analytic(x, |a| (1.0 + libm::exp(-a)).recip(), complex::sigmoid);
     Relu => |_, _, [x]| reals(x, |a| a.max(0), |a| if a < 0.0 { 0.0 } else { a });

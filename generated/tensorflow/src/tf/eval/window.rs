@@ -16,7 +16,7 @@ const VOLUME_RANK: usize = 5;
 pub(super) struct Motion {
     pub strides: Vec<i64>,
     /// Empty if the taps are adjacent.
-    dilations: Vec<i64>,
+    pub dilations: Vec<i64>,
     padding: PaddingOrExplicit,
     /// What is added before and after each axis, if the padding is explicit.
     paddings: Vec<i64>,
@@ -50,6 +50,20 @@ impl Motion {
             padding: op.get(ir, Conv2D::PADDING)?,
             paddings: op.get(ir, Conv2D::EXPLICIT_PADDINGS).unwrap_or_default(),
         })
+    }
+
+    /// Whether there is a stride, and any dilation or padding, for each axis, and only these axes have more than the least.
+    pub(super) fn keeps_to(&self, axes: Range<usize>, rank: usize) -> bool {
+        let paddings = if self.padding == PaddingOrExplicit::Explicit { 2 * rank } else { 0 };
+        let stays = |axis: usize| {
+            self.strides[axis] == 1
+                && self.dilations.get(axis).is_none_or(|&dilation| dilation == 1)
+                && self.paddings.iter().skip(2 * axis).take(2).all(|&padding| padding == 0)
+        };
+        self.strides.len() == rank
+            && [0, rank].contains(&self.dilations.len())
+            && self.paddings.len() == paddings
+            && (0..rank).all(|axis| axes.contains(&axis) || stays(axis))
     }
 
     /// A window with so many taps along these axes of a tensor.

@@ -7,6 +7,7 @@ use opsmith_wire::Message;
 use opsmith_wire::dimensions::{ConvolutionDimensions, DotDimensions, GatherDimensions};
 
 use super::set_shapes;
+use crate::tf::xla_window::Window;
 use crate::tf::{XlaConvV2, XlaReduceWindow};
 
 fn size(dims: &[i64], axis: i64) -> Option<i64> {
@@ -37,29 +38,6 @@ pub(in crate::tf) fn xla_gather(indices: &[i64], sizes: &[i64], numbers: Str) ->
     (0..rank as i64)
         .map(|axis| if numbers.offsets.contains(&axis) { offsets.next() } else { batch.next() })
         .collect()
-}
-
-/// How a window moves along each of some dimensions.
-struct Window {
-    strides: Vec<i64>,
-    paddings: Vec<i64>,
-    base_dilations: Vec<i64>,
-    dilations: Vec<i64>,
-}
-
-impl Window {
-    /// In how many places a window of this extent fits along dimension `index`.
-    fn count(&self, index: usize, size: i64, extent: i64) -> Option<i64> {
-        if size == DYNAMIC || extent == DYNAMIC {
-            return Some(DYNAMIC);
-        }
-        let step = |steps: &[i64]| steps.get(index).filter(|&&step| step > 0).map(|&step| i128::from(step));
-        let dilated = |size: i64, by: i128| if size <= 0 { 0 } else { i128::from(size - 1) * by + 1 };
-        let padding: i128 = self.paddings.get(2 * index..2 * index + 2)?.iter().map(|&n| i128::from(n)).sum();
-        let room =
-            dilated(size, step(&self.base_dilations)?) + padding - dilated(extent, step(&self.dilations)?);
-        i64::try_from(if room < 0 { 0 } else { room / step(&self.strides)? + 1 }).ok()
-    }
 }
 
 pub(in crate::tf) fn xla_convolution(ir: &Body, op: Op) -> Option<Vec<i64>> {

@@ -15,6 +15,7 @@ mod printing;
 mod programs;
 mod random;
 mod replicas;
+mod scalars;
 mod shards;
 mod tables;
 mod variables;

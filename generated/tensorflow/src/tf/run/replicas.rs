@@ -1,8 +1,7 @@
 //! Values entering and leaving replicas, and passing between them.
 
-use opsmith::def::OpDef;
 use opsmith::interpret::{Datum, Flow, Machine};
-use opsmith::{Body, Op, Type};
+use opsmith::{Body, IndexMap, Op, Type, Value};
 
 use super::shards::{joined, parted};
 use super::{computed, meanings, scalar};
@@ -25,19 +24,18 @@ meanings! {
         let ids: Vec<Datum> = (0..machine.replicas()).map(|id| scalar(machine, Type::int(32), id as i32)).collect();
         Ok(vec![Datum::per_replica(&ids)])
     };
-    CrossReplicaSum => |op, ir, machine| reduce(*op, ir, machine, AddV2::DEF);
-    XlaAllReduce => |op, ir, machine| match op.reduce_op(ir) {
-        XlaReduceOp::Add => reduce(*op, ir, machine, AddV2::DEF),
-        XlaReduceOp::Mul => reduce(*op, ir, machine, Mul::DEF),
-        XlaReduceOp::Min => reduce(*op, ir, machine, Minimum::DEF),
-        XlaReduceOp::Max => reduce(*op, ir, machine, Maximum::DEF),
-        XlaReduceOp::Mean => within_groups(*op, ir, machine, |machine, values| {
-            let count = scalar(machine, op.input(ir).ty(ir).element(), values.len() as i32);
-            let sum = computed(machine, AddN::DEF, &values)?;
-            Ok(vec![computed(machine, Div::DEF, &[sum, count])?; values.len()])
-        }),
+    CrossReplicaSum => |op, ir, machine| all_reduce(*op, ir, machine, XlaReduceOp::Add);
+    XlaAllReduce => |op, ir, machine| all_reduce(*op, ir, machine, op.reduce_op(ir));
+    XlaReduceScatter => |op, ir, machine| {
+        let axis = machine.tensor(&machine.get(op.scatter_dimension(ir))).and_then(|axis| axis.int());
+        let Some(axis) = axis else { return machine.apply(*op, ir) };
+        within_groups(*op, ir, machine, &|machine, values| {
+            let whole = merged(machine, &values, op.reduce_op(ir), op.input(ir).ty(ir))?;
+            parted(machine, &whole, axis, values.len())
+        })
     };
-    AllToAll => |op, ir, machine| within_groups(*op, ir, machine, |machine, values| {
+    CollectiveReduceV2 => |op, ir, machine| collective_reduce(op, ir, machine);
+    AllToAll => |op, ir, machine| within_groups(*op, ir, machine, &|machine, values| {
         if values.len() as i64 != op.split_count(ir) {
             return Err(op.error(ir, "has a group whose size is not its `split_count`").into());
         }
@@ -60,29 +58,88 @@ meanings! {
     };
 }
 
-fn reduce(op: Op, ir: &Body, machine: &mut Machine<'_>, by: &'static OpDef) -> Flow<Vec<Datum>> {
-    within_groups(op, ir, machine, |machine, values| {
-        let whole = if by == AddV2::DEF {
-            computed(machine, AddN::DEF, &values)?
-        } else {
-            let combined = |so_far: Datum, next: &Datum| computed(machine, by, &[so_far, next.clone()]);
-            values[1..].iter().try_fold(values[0].clone(), combined)?
-        };
+/// The values of a group, which are of type `ty`, combined into one.
+fn merged(machine: &mut Machine<'_>, values: &[Datum], how: XlaReduceOp, ty: Type) -> Flow<Datum> {
+    let by = match how {
+        XlaReduceOp::Add => return computed(machine, AddN::DEF, values),
+        XlaReduceOp::Mean => {
+            let sum = computed(machine, AddN::DEF, values)?;
+            return shared_out(machine, sum, values.len(), ty);
+        }
+        XlaReduceOp::Mul => Mul::DEF,
+        XlaReduceOp::Min => Minimum::DEF,
+        XlaReduceOp::Max => Maximum::DEF,
+    };
+    let combined = |so_far: Datum, next: &Datum| computed(machine, by, &[so_far, next.clone()]);
+    values[1..].iter().try_fold(values[0].clone(), combined)
+}
+
+fn shared_out(machine: &mut Machine<'_>, whole: Datum, count: usize, ty: Type) -> Flow<Datum> {
+    let count = scalar(machine, ty.element(), count as i32);
+    computed(machine, Div::DEF, &[whole, count])
+}
+
+fn all_reduce(op: Op, ir: &Body, machine: &mut Machine<'_>, how: XlaReduceOp) -> Flow<Vec<Datum>> {
+    within_groups(op, ir, machine, &|machine, values| {
+        Ok(vec![merged(machine, &values, how, op.operand(ir, 0).ty(ir))?; values.len()])
+    })
+}
+
+/// A group is the replicas that have one key. If it has members outside the run, the op is an unknown function.
+fn collective_reduce(op: CollectiveReduceV2, ir: &Body, machine: &mut Machine<'_>) -> Flow<Vec<Datum>> {
+    if !machine.is_numeric() || machine.active().count() < machine.replicas() {
+        return machine.apply(*op, ir);
+    }
+    let number =
+        |value: Value, replica: usize| machine.tensor(&machine.get(value).of_replica(replica))?.int();
+    let mut groups: IndexMap<_, Vec<usize>> = IndexMap::default();
+    for replica in 0..machine.replicas() {
+        let identity =
+            [op.group_size(ir), op.group_key(ir), op.instance_key(ir)].map(|it| number(it, replica));
+        groups.entry(identity).or_default().push(replica);
+    }
+    if groups
+        .iter()
+        .any(|(identity, group)| identity.contains(&None) || identity[0] != Some(group.len() as i64))
+    {
+        return machine.apply(*op, ir);
+    }
+    let how = match op.merge_op(ir) {
+        MergeOp::Add => XlaReduceOp::Add,
+        MergeOp::Mul => XlaReduceOp::Mul,
+        MergeOp::Min => XlaReduceOp::Min,
+        MergeOp::Max => XlaReduceOp::Max,
+    };
+    let ty = op.input(ir).ty(ir);
+    exchanged(*op, ir, machine, groups.into_values().collect(), &|machine, values| {
+        let mut whole = merged(machine, &values, how, ty)?;
+        if op.final_op(ir) == FinalOp::Div {
+            whole = shared_out(machine, whole, values.len(), ty)?;
+        }
         Ok(vec![whole; values.len()])
     })
 }
 
-/// Gives the replicas of each group what `exchange` makes of their first operands.
-fn within_groups(
-    op: Op,
-    ir: &Body,
-    machine: &mut Machine<'_>,
-    mut exchange: impl FnMut(&mut Machine<'_>, Vec<Datum>) -> Flow<Vec<Datum>>,
-) -> Flow<Vec<Datum>> {
+/// What the replicas of a group get, from what each has.
+type Exchange<'a> = &'a dyn Fn(&mut Machine<'_>, Vec<Datum>) -> Flow<Vec<Datum>>;
+
+/// Makes an exchange within the groups that the second operand lists.
+fn within_groups(op: Op, ir: &Body, machine: &mut Machine<'_>, exchange: Exchange<'_>) -> Flow<Vec<Datum>> {
     let Some(mut groups) = replica_lists(op, ir, machine) else { return machine.apply(op, ir) };
     if groups.is_empty() {
         groups.push((0..machine.replicas()).collect());
     }
+    exchanged(op, ir, machine, groups, exchange)
+}
+
+/// Gives the replicas of each group what `exchange` makes of their first operands.
+fn exchanged(
+    op: Op,
+    ir: &Body,
+    machine: &mut Machine<'_>,
+    groups: Vec<Vec<usize>>,
+    exchange: Exchange<'_>,
+) -> Flow<Vec<Datum>> {
     let value = machine.gather(&machine.get(op.operand(ir, 0)))?;
     let mut results = vec![value.clone(); machine.replicas()];
     for group in groups {
