@@ -52,8 +52,9 @@ pub(super) fn zeta(power: f64, start: f64) -> f64 {
 pub(super) fn polygamma(order: f64, x: f64) -> f64 {
     match order {
         0.0 => digamma(x),
-        // The power of -1 is NaN for an order that is not whole.
-        1.0.. => -(-1.0f64).powf(order) * libm::tgamma(order + 1.0) * zeta(order + 1.0, x),
+        1.0.. if order.fract() == 0.0 => {
+            -(-1.0f64).powf(order) * libm::tgamma(order + 1.0) * zeta(order + 1.0, x)
+        }
         _ => f64::NAN,
     }
 }

@@ -65,7 +65,7 @@ fn zeta(power: f64, start: f64) -> f64 {
 
 /// A derivative of `digamma`.
 fn polygamma(order: f64, a: f64) -> f64 {
-    if order < 0.0 || order != order.floor() {
+    if order < 0.0 || order.fract() != 0.0 {
         return f64::NAN;
     }
     if order == 0.0 {
