@@ -1,6 +1,7 @@
 //! Spreading values and variables over the cores of a replica.
 
 mod bounds;
+mod broadcast;
 mod identification;
 mod metadata;
 mod replicas;

@@ -1,5 +1,5 @@
-// passes: -tf-xla-broadcast
-// Replica 1 is sent zeros, and the cluster sums over the replicas.
+// passes: -tf-xla-broadcast --fast-math
+// Replica 1 is sent a dummy input of zeros, and the cluster sums over the replicas.
 module attributes {tf.devices = {"/job:w/replica:0/task:0/device:CPU:0", "/job:w/replica:0/task:0/device:TPU_SYSTEM:0", "/job:w/replica:0/task:0/device:TPU:0", "/job:w/replica:0/task:0/device:TPU:1"}} {
   func.func @f(%x: tensor<4xf32>) {
     tf_device.replicate {n = 2 : i32} {
