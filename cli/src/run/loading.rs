@@ -5,7 +5,8 @@ use opsmith::interpret::Options;
 use opsmith::{Attr, Body, Dense, FuncId, Module, NewOp, Result, Str, Symbol, Value};
 use opsmith_generated::tf;
 use opsmith_generated::tf_saved_model::{BOUND_INPUT, SEMANTICS, exported_names};
-use opsmith_passes::saved_model::freeze::{chosen_signature, initializers};
+use opsmith_passes::saved_model::freeze::chosen_signature;
+use opsmith_passes::saved_model::initializers;
 
 /// Chooses the signature in `options`. If the model has initializers, returns one whose signature calls them.
 pub fn loaded(module: &Module, options: &mut Options) -> Result<Option<Module>> {

@@ -9,7 +9,7 @@ use opsmith_generated::tf_saved_model::{BOUND_INPUT, SEMANTICS, SessionInitializ
 use opsmith_generated::wire::Message;
 use opsmith_generated::wire::graph::GraphDef;
 use opsmith_generated::wire::model::MetaGraphDef;
-use opsmith_passes::saved_model::freeze::is_signature;
+use opsmith_passes::saved_model::freeze::signatures;
 
 use super::library::{self, Effects, FunctionNames};
 use super::main_graph::MainGraph;
@@ -93,7 +93,7 @@ pub fn main_function(module: &Module) -> Result<&Body> {
         return found
             .ok_or_else(|| error("no function is the one to start from").with_help("call it `@main`"));
     }
-    let signatures: Vec<&Body> = functions().filter(|ir| is_signature(ir, module)).collect();
+    let signatures: Vec<&Body> = signatures(module).into_iter().map(|(_, ir)| ir).collect();
     let globals = module.globals();
     let has_initializers =
         globals.all::<SessionInitializer>().iter().any(|list| !list.initializers(globals).is_empty());

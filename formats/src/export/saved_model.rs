@@ -12,7 +12,7 @@ use opsmith_generated::tf_saved_model::{
 use opsmith_generated::wire::Message;
 use opsmith_generated::wire::graph::{FunctionDefLibrary, OpList};
 use opsmith_generated::wire::model::{AssetFileDef, MetaGraphDef, NodeList, SavedModel, TensorInfo};
-use opsmith_passes::saved_model::freeze::is_signature;
+use opsmith_passes::saved_model::freeze;
 use opsmith_passes::saved_model::storage;
 
 use super::entry::{self, Part};
@@ -111,12 +111,7 @@ fn signatures(module: &Module) -> Result<Vec<(&Body, Vec<String>)>> {
         return Ok(vec![(graph_def::main_function(module)?, vec!["serving_default".to_owned()])]);
     }
     let keys = |ir: &Body| exported_names(ir.root(), ir).iter().map(|name| name.to_string()).collect();
-    Ok(module
-        .functions()
-        .map(|(_, ir)| ir)
-        .filter(|ir| is_signature(ir, module))
-        .map(|ir| (ir, keys(ir)))
-        .collect())
+    Ok(freeze::signatures(module).into_iter().map(|(_, ir)| (ir, keys(ir))).collect())
 }
 
 fn add_functions(

@@ -14,16 +14,21 @@ use super::{ConvertSessionInitializerToFunction, RemoveVarsInSessionInitializer}
 
 const COMBINED_NAME: &str = "session_initializer";
 
-/// The op that lists the initializers, and those.
-fn initializers(module: &Module) -> Option<(SessionInitializer, Vec<FuncId>)> {
-    let list = *module.globals().all::<SessionInitializer>().first()?;
-    let names = list.initializers(module.globals());
-    Some((list, names.into_iter().filter_map(|name| module.lookup(name)).collect()))
+/// The functions that run when the model is loaded, in their order.
+pub fn initializers(module: &Module) -> Vec<Symbol> {
+    let globals = module.globals();
+    globals.all::<SessionInitializer>().into_iter().flat_map(|list| list.initializers(globals)).collect()
+}
+
+/// Those of them that the module has.
+pub(crate) fn initializer_functions(module: &Module) -> Vec<FuncId> {
+    initializers(module).into_iter().filter_map(|name| module.lookup(name)).collect()
 }
 
 impl ModulePass for ConvertSessionInitializerToFunction {
     fn run(&self, module: &mut Module, _: &PassContext<'_>) -> Result {
-        let Some((list, functions)) = initializers(module) else { return Ok(()) };
+        let Some(&list) = module.globals().all::<SessionInitializer>().first() else { return Ok(()) };
+        let functions = initializer_functions(module);
         let mut combined = Body::function(COMBINED_NAME, [], list.loc(module.globals()));
         let mut args = HashMap::default();
         for &id in &functions {
@@ -69,7 +74,8 @@ fn add_call(caller: &mut Body, args: &mut HashMap<Symbol, Value>, initializer: &
 
 impl ModulePass for RemoveVarsInSessionInitializer {
     fn run(&self, module: &mut Module, _: &PassContext<'_>) -> Result {
-        let Some((list, functions)) = initializers(module) else { return Ok(()) };
+        let Some(&list) = module.globals().all::<SessionInitializer>().first() else { return Ok(()) };
+        let functions = initializer_functions(module);
         for &id in &functions {
             let ir = &module[id];
             if ir.root().regions(ir)[0].blocks(ir).len() != 1 {

@@ -15,5 +15,7 @@ pub mod storage;
 mod to_ml_program;
 
 pub(crate) use bindings::global_tensors;
+pub(crate) use initializers::initializer_functions;
+pub use initializers::initializers;
 
 opsmith::include_ops!("saved_model.ops");

@@ -1,14 +1,14 @@
 //! The functions that a lowered module offers, and what is said of their inputs and outputs.
 
 use opsmith::{
-    Attr, Attrs, Body, Diagnostic, FuncId, Key, Module, ModulePass, Op, PassContext, Result, Str, Symbol,
-    Value,
+    Attr, Attrs, Body, Diagnostic, FuncId, HashSet, Key, Module, ModulePass, Op, PassContext, Result, Str,
+    Symbol, Value,
 };
 use opsmith_generated::{mhlo, tf, tf_saved_model};
 
 use super::facts::printed_sharding;
 use super::{ExportEntryPoints, KeepEntryPoints};
-use crate::saved_model::freeze::is_signature;
+use crate::saved_model::freeze::signatures;
 
 const PRODUCER: Key<i32> = Key::new("producer");
 /// A version of GraphDef since which no shape rule has changed.
@@ -35,13 +35,14 @@ impl ModulePass for KeepEntryPoints {
 
 fn keep_signatures(module: &mut Module) -> Result {
     let public = module.functions().filter(|(_, ir)| ir.is_public());
-    let (signatures, others): (Vec<_>, Vec<_>) = public.partition(|(_, ir)| is_signature(ir, module));
-    if signatures.is_empty() {
+    let kept: HashSet<FuncId> = signatures(module).into_iter().map(|(id, _)| id).collect();
+    let others: Vec<FuncId> = public.map(|(id, _)| id).filter(|id| !kept.contains(id)).collect();
+    if kept.is_empty() {
         let error = Diagnostic::error(module.loc(), "the model has no signature to lower");
         return Err(error
             .with_help("export it with `model.export()`, or give `tf.saved_model.save` its `signatures`"));
     }
-    for id in others.into_iter().map(|(id, _)| id).collect::<Vec<FuncId>>() {
+    for id in others {
         module.remove_function(id);
     }
     let globals = module.globals_mut();

@@ -5,7 +5,7 @@ use opsmith_generated::tf::ENTRY_FUNCTION;
 use opsmith_generated::tf_saved_model::{INDEX_PATH, INITIALIZER_TYPE};
 use opsmith_generated::tf_type;
 
-use crate::saved_model::freeze;
+use crate::saved_model::initializer_functions;
 
 pub(super) const MAIN: &str = "main";
 pub(super) const SAVE: &str = "tf_quant__save";
@@ -17,10 +17,9 @@ pub(super) const FILE_PREFIX: &str = "__tf_file_prefix";
 pub(super) const INPUTS: Key<Str> = Key::new("inputs");
 pub(super) const OUTPUTS: Key<Str> = Key::new("outputs");
 
-/// The functions that run when the model is loaded.
+/// The functions that run when the model is loaded, and have a body.
 pub(super) fn initializers(module: &Module) -> Vec<FuncId> {
-    let names = freeze::initializers(module).into_iter();
-    names.filter_map(|name| module.lookup(name)).filter(|&id| !module[id].is_declaration()).collect()
+    initializer_functions(module).into_iter().filter(|&id| !module[id].is_declaration()).collect()
 }
 
 pub(super) fn is_restorer(ir: &Body) -> bool {

@@ -3,7 +3,7 @@
 mod signature;
 mod variables;
 
-pub use signature::{chosen as chosen_signature, initializers, is_signature, key_of};
+pub use signature::{chosen as chosen_signature, key_of, signatures};
 pub(crate) use variables::bound_global;
 
 opsmith::include_ops!("freeze.ops");

@@ -5,11 +5,12 @@ use opsmith::{
 };
 use opsmith_generated::tf;
 use opsmith_generated::tf_saved_model::{
-    BOUND_INPUT, EXPORTED_NAMES, INDEX_PATH, INITIALIZER_TYPE, SEMANTICS, SessionInitializer, exported_names,
+    self, BOUND_INPUT, EXPORTED_NAMES, INDEX_PATH, INITIALIZER_TYPE, SEMANTICS, SessionInitializer,
+    exported_names,
 };
 
 use super::KeepSignature;
-use crate::saved_model::storage;
+use crate::saved_model::{initializers, storage};
 
 const DEFAULT_SIGNATURE: &str = "serving_default";
 
@@ -34,19 +35,17 @@ impl ModulePass for KeepSignature {
     }
 }
 
-/// The functions that run when the model is loaded, in their order.
-pub fn initializers(module: &Module) -> Vec<Symbol> {
-    let globals = module.globals();
-    globals.all::<SessionInitializer>().into_iter().flat_map(|list| list.initializers(globals)).collect()
-}
-
-/// Whether a function is exported for callers to run, and is no initializer, saver or Python function.
-pub fn is_signature(ir: &Body, module: &Module) -> bool {
-    let root = ir.root();
-    !exported_names(root, ir).is_empty()
-        && !root.has(ir, storage::PYTHON_FUNCTION)
-        && !root.has(ir, storage::SAVES)
-        && !initializers(module).contains(&ir.name())
+/// The functions that are exported for callers to run, and are no initializer, saver or Python function.
+pub fn signatures(module: &Module) -> Vec<(FuncId, &Body)> {
+    let initializers: HashSet<Symbol> = initializers(module).into_iter().collect();
+    let is_signature = |ir: &Body| {
+        let root = ir.root();
+        !exported_names(root, ir).is_empty()
+            && !root.has(ir, storage::PYTHON_FUNCTION)
+            && !root.has(ir, storage::SAVES)
+            && !initializers.contains(&ir.name())
+    };
+    module.functions().filter(|(_, ir)| is_signature(ir)).collect()
 }
 
 /// The signature called `wanted`, or else the only one, or else the default one.
@@ -58,8 +57,7 @@ pub fn chosen(module: &Module, wanted: Option<&str>) -> Result<FuncId> {
         );
         return Err(error.with_help("give the folder that `model.export()` or `tf.saved_model.save` wrote"));
     }
-    let signatures: Vec<(FuncId, &Body)> =
-        module.functions().filter(|(_, ir)| is_signature(ir, module)).collect();
+    let signatures = signatures(module);
     if let ([(only, _)], None) = (signatures.as_slice(), wanted) {
         return Ok(*only);
     }
@@ -101,7 +99,7 @@ pub(super) fn make_main(module: &mut Module, signature: FuncId, cx: &PassContext
         }
     }
     let globals = module.globals_mut();
-    let is_saved_models = |op: &Op| op.name(globals).starts_with("tf_saved_model.");
+    let is_saved_models = |op: &Op| op.def(globals).dialect == Some(&tf_saved_model::LIBRARY);
     for op in globals.walk().filter(is_saved_models).collect::<Vec<Op>>() {
         globals.erase(op);
     }
