@@ -67,7 +67,7 @@ impl Input {
             inputs.push(Self {
                 name,
                 argument: Some(index),
-                ty: held.unwrap_or(value.ty(function).as_tensor()),
+                ty: held.unwrap_or_else(|| with_computed_elements(registry, value.ty(function).as_tensor())),
                 is_variable: held.is_some(),
                 loc: value.loc(function),
                 same_as: first.filter(|&first| first != name),
@@ -108,6 +108,17 @@ impl Input {
 
 fn semantics(registry: &Registry) -> impl Iterator<Item = &'static dyn Semantics> {
     registry.libraries().iter().map(|library| library.hooks.semantics())
+}
+
+/// A tensor of a dialect's own numbers as one of those that they are computed as. Any other type stays.
+pub(super) fn with_computed_elements(registry: &Registry, ty: Type) -> Type {
+    if !ty.is_tensor() || ty.element().def().is_none() {
+        return ty;
+    }
+    match semantics(registry).find_map(|it| it.computed_as(ty.element())) {
+        Some(number) if number.rank() == Some(0) => ty.with_element(number.element()),
+        _ => ty,
+    }
 }
 
 pub(super) fn stored(module: &Module, registry: &Registry) -> impl Iterator<Item = Stored> {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use cranelift_entity::SecondaryMap;
 
 use super::datum::Item;
+use super::entry::with_computed_elements;
 use super::jumps::Visits;
 use super::kind::unknown;
 use super::parallel::Baton;
@@ -296,6 +297,7 @@ impl<'m> Machine<'m> {
 
     /// Records that the program gives the datum this type.
     pub(super) fn declare(&mut self, datum: &Datum, ty: Type) {
+        let ty = with_computed_elements(self.registry, ty);
         let world = &mut *self.world;
         for item in datum.items() {
             if let Some(sampling) = world.sampling.as_mut().filter(|sampling| sampling.holds_promises) {

@@ -18,6 +18,8 @@ pub(super) struct Sampling {
     pub is_wide: bool,
     /// Whether ops are held to their types, and to promises such as that they will not overflow.
     pub holds_promises: bool,
+    /// Whether it checks a rule that runs without `--fast-math`.
+    pub checks_default_rule: bool,
     /// Whether the run shows nothing: its values do not suit the program's types, or a call was left out.
     pub is_void: bool,
     /// Whether a condition was asserted that could not be computed.
@@ -51,6 +53,11 @@ impl Machine<'_> {
     /// Says that the running op's kernel may order its arithmetic otherwise, so infinities and NaN show nothing.
     pub fn approximate(&mut self) {
         self.world.sampling.iter_mut().for_each(|sampling| sampling.is_approximate = true);
+    }
+
+    /// Whether this run checks a rule without `--fast-math`. A hook should then refuse what only some devices can run.
+    pub fn checks_default_rule(&self) -> bool {
+        self.world.sampling.as_ref().is_some_and(|sampling| sampling.checks_default_rule)
     }
 
     /// Whether the op breaks a promise for these operands, in a run that holds it to them.

@@ -181,6 +181,10 @@ fn decompositions_agree_with_the_kernels() {
     for op in ["ResourceScatterAdd", "ResourceScatterUpdate"] {
         let scatter = format!("\"tf.{op}\"(%v, %i, %s) : (!v, !i, !s) -> ()");
         assert!(has("", &scatter, "BroadcastTo") && !has("--fast-math", &scatter, "BroadcastTo"), "{op}");
+        // TensorFlow's kernel takes no scalar even for one element.
+        let single =
+            constant("1", "tensor<i32>") + &format!("\"tf.{op}\"(%v, %k, %s) : (!v, tensor<i32>, !s) -> ()");
+        assert!(has("", &single, "BroadcastTo"), "{op}");
     }
 }
 

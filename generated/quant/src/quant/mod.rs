@@ -3,8 +3,25 @@
 mod syntax;
 
 use opsmith::Type;
+use opsmith::hooks::DialectHooks;
+use opsmith::interpret::Semantics;
 
 opsmith::include_ops!("quant.ops");
+
+impl DialectHooks for Dialect {
+    fn semantics(&self) -> &'static dyn Semantics {
+        &AsStored
+    }
+}
+
+/// The interpreter holds a quantized number as the integer that it is stored as.
+struct AsStored;
+
+impl Semantics for AsStored {
+    fn computed_as(&self, ty: Type) -> Option<Type> {
+        Some(Type::scalar(UniformType::cast(ty)?.storage()))
+    }
+}
 
 /// The type of the integers that a quantized type, or a tensor of it, is stored as.
 pub fn stored(x: Type) -> Option<Type> {

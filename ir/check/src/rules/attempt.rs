@@ -5,7 +5,7 @@ use super::generate::Sample;
 use super::judge::{Inputs, Judgement, Leeway, judge};
 use super::numbers::Range;
 use super::running::{End, Runner};
-use super::subject::{Rule, Subject, What};
+use super::subject::{Rule, Subject, What, unchecked_among};
 use crate::Options;
 use crate::compare::is_proved;
 use crate::entry::entries;
@@ -91,8 +91,9 @@ impl<'a> Tester<'a> {
 
     pub fn attempt(&self, case: Case<'_>) -> Reached {
         let mut after = case.module.clone();
+        let mut watcher = Watcher::default();
         let applied = match (self.subject.what, case.root) {
-            (What::Rule(rule), _) => self.apply(rule, &mut after, case),
+            (What::Rule(rule), _) => self.apply(rule, &mut after, case, &mut watcher),
             (What::Fold(_), Some((function, op))) => fold(op, &mut after[function]),
             (What::Shape(_), Some((function, op))) => {
                 return self.check_shapes(op, &case.module[function], case);
@@ -120,12 +121,17 @@ impl<'a> Tester<'a> {
                 Some(&after),
             );
         }
-        self.compare(&after, case)
+        self.compare(&after, case, &watcher.0)
     }
 
     /// Lets the rule change `after`. The error says why there is nothing to compare.
-    fn apply(&self, rule: Rule, after: &mut Module, case: Case<'_>) -> Result<(), Reached> {
-        let mut watcher = Watcher::default();
+    fn apply(
+        &self,
+        rule: Rule,
+        after: &mut Module,
+        case: Case<'_>,
+        watcher: &mut Watcher,
+    ) -> Result<(), Reached> {
         let mut refusal = None;
         if let Some(pass) = rule.pass {
             let mut pipeline = Pipeline::new();
@@ -133,7 +139,7 @@ impl<'a> Tester<'a> {
                 .add_with_text(pass, case.options)
                 .map_err(|error| Reached::Missed(0, error.to_string()))?;
             pipeline.set_fast_math(case.is_fast_math);
-            let outcome = pipeline.run(after, self.registry, &mut watcher);
+            let outcome = pipeline.run(after, self.registry, &mut *watcher);
             refusal = outcome
                 .diagnostics
                 .last()
@@ -194,7 +200,8 @@ impl<'a> Tester<'a> {
         }
     }
 
-    pub fn compare(&self, after: &Module, case: Case<'_>) -> Reached {
+    /// Holds `after` against the program that the rules in `trials` have made it from.
+    pub fn compare(&self, after: &Module, case: Case<'_>, trials: &[Trial]) -> Reached {
         let starts: Vec<Symbol> = match entries(case.module, &Options::default()) {
             Ok(functions) => functions.iter().map(|ir| ir.name()).collect(),
             Err(_) => case
@@ -211,6 +218,10 @@ impl<'a> Tester<'a> {
             let modules = [case.module, after];
             match judge(modules, function, self.registry, self.inputs(case), self.leeway(case)) {
                 Judgement::Agree => {}
+                // The difference may be that rule's, so the program counts neither for nor against this one.
+                Judgement::Differ { .. } if let Some(other) = unchecked_among(trials, self.registry) => {
+                    return Reached::Unknown(format!("`{other}`, which is `unchecked`, applied too"));
+                }
                 Judgement::Differ { what, inputs } => return failed(what, &inputs, case, Some(after)),
                 Judgement::Invalid(why) if case.samples.iter().any(|it| it.numbers.is_some()) => {
                     return Reached::Invalid(why);

@@ -3,6 +3,7 @@
 use super::attempt::{Case, Reached, Tester};
 use super::recording::{Recording, Step};
 use super::subject::Rule;
+use crate::entry::stored;
 use crate::{Options, Verdict, compare};
 use opsmith_core::rewrite::{Progress, Rewriter};
 use opsmith_core::text::read;
@@ -54,17 +55,25 @@ impl Tester<'_> {
         let after = match &step.after {
             _ if !rule.def.may_change => return vec![Reached::Reported],
             None => return Vec::new(),
-            Some(after) if rule.pass.is_some() => return vec![self.compare(after, case)],
+            Some(after) if rule.pass.is_some() => return vec![self.compare(after, case, &step.trials)],
             Some(after) => after,
         };
         let mut alone = self.on_module(rule, case);
         // It may apply only half-way through a pass in Rust, which is then held to a proof as a whole.
-        if !alone.iter().any(Reached::shows_something)
-            && compare(&step.before, after, self.registry, &Options::default()).verdict == Verdict::Agree
-        {
-            alone.push(Reached::Proved);
+        if !alone.iter().any(Reached::shows_something) {
+            if compare(&step.before, after, self.registry, &Options::default()).verdict == Verdict::Agree {
+                alone.push(Reached::Proved);
+            } else if self.has_frozen(&step.before, after) {
+                // A proof needs the same arguments on both sides, and a run does not.
+                alone.push(self.compare(after, case, &step.trials));
+            }
         }
         alone
+    }
+
+    /// Whether the values that a module stored for its arguments have become constants.
+    fn has_frozen(&self, before: &Module, after: &Module) -> bool {
+        stored(before, self.registry).next().is_some() && stored(after, self.registry).next().is_none()
     }
 
     fn parsed(&self, text: &str) -> Result<Module> {

@@ -95,6 +95,8 @@ pub(super) fn judge(
     else {
         return Judgement::Unknown(format!("{function} is gone"));
     };
+    old.checks_default_rule = leeway != Leeway::Inexact;
+    new.checks_default_rule = old.checks_default_rule;
     let numbers: Vec<f64> = inputs.numbers.iter().copied().chain(constants(before)).collect();
     let inputs = Inputs { numbers: &numbers, ..inputs };
     let is_inexact = leeway == Leeway::Inexact || before.functions().any(|(_, ir)| allows_inexact(ir));
@@ -111,7 +113,7 @@ pub(super) fn judge(
             _ => Range::Edges,
         };
         let values: Vec<_> = old.inputs.iter().map(|input| inputs.value(input, run, range)).collect();
-        let same = |input: &Input| match old.inputs.iter().position(|old| old.name == input.name) {
+        let same = |input: &Input| match counterpart(input, &new.inputs, &old.inputs) {
             Some(position) => values[position].clone(),
             None => inputs.value(input, run, range),
         };
@@ -149,6 +151,18 @@ pub(super) fn judge(
         }
     }
     best
+}
+
+/// The position among the `old` inputs of one of the `new` ones.
+fn counterpart(input: &Input, new: &[Input], old: &[Input]) -> Option<usize> {
+    let is_frozen = new.iter().all(|new| new.stored.is_none());
+    match input.argument {
+        // The arguments whose values the module stored have become constants, and the others have moved up.
+        Some(index) if is_frozen => {
+            (0..old.len()).filter(|&at| old[at].argument.is_some() && old[at].stored.is_none()).nth(index)
+        }
+        _ => old.iter().position(|old| old.name == input.name),
+    }
 }
 
 /// The error says how two runs differ. A rule may do anything where the first program is not valid.

@@ -1,6 +1,7 @@
 //! Running a function on numbers, and keeping all that can be seen of the run.
 
 use crate::datum::Item;
+use crate::entry::with_computed_elements;
 use crate::hook::RunHook;
 use crate::plan::Plans;
 use crate::resources::contents;
@@ -24,7 +25,8 @@ pub(super) fn can_run(def: &'static OpDef) -> bool {
 pub(super) fn computed_type(registry: &Registry, ty: Type) -> Type {
     let mut dialects = registry.libraries().iter().map(|library| library.hooks.semantics());
     let own = ty.def().and_then(|_| dialects.find_map(|dialect| dialect.computed_as(ty)));
-    own.or_else(|| ty.element().def().and_then(|_| contents(registry, ty))).unwrap_or(ty.as_tensor())
+    let held = || ty.element().def().and_then(|_| contents(registry, ty));
+    own.or_else(held).unwrap_or_else(|| with_computed_elements(registry, ty.as_tensor()))
 }
 
 /// How a run ended.
@@ -59,6 +61,8 @@ pub(super) struct Runner<'a> {
     registry: &'a Registry,
     function: Symbol,
     pub inputs: Vec<Input>,
+    /// Whether the runs check a rule without `--fast-math`.
+    pub checks_default_rule: bool,
     plans: Plans,
 }
 
@@ -68,7 +72,7 @@ impl<'a> Runner<'a> {
         for input in inputs.iter_mut().filter(|input| !input.is_variable) {
             input.ty = computed_type(registry, input.ty);
         }
-        Some(Self { module, registry, function, inputs, plans: Plans::default() })
+        Some(Self { module, registry, function, inputs, checks_default_rule: false, plans: Plans::default() })
     }
 
     /// Runs that are compared share their `terms`. A run that `is_wide` computes floats in 64 bits.
@@ -76,7 +80,12 @@ impl<'a> Runner<'a> {
         let world = World {
             is_numeric: true,
             options: Options { max_steps: MOST_STEPS, ..Options::default() },
-            sampling: Some(Sampling { is_wide, holds_promises: true, ..Sampling::default() }),
+            sampling: Some(Sampling {
+                is_wide,
+                holds_promises: true,
+                checks_default_rule: self.checks_default_rule,
+                ..Sampling::default()
+            }),
             terms: std::mem::take(terms),
             plans: std::mem::take(&mut self.plans),
             ..World::default()

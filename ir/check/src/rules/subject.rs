@@ -6,7 +6,7 @@ use std::path::Path;
 use opsmith_core::__private::{RuleDef, Sketch};
 use opsmith_core::def::{Library, OpDef};
 use opsmith_core::pass::PassDef;
-use opsmith_core::rewrite::PatternSet;
+use opsmith_core::rewrite::{PatternSet, Progress, Trial};
 use opsmith_core::{Loc, Registry, Str};
 
 /// One rule, or the folds or shape rules of one op. `Display` gives its name, as in `arith.sums.AddZero`.
@@ -61,6 +61,15 @@ pub fn subjects(registry: &Registry) -> Vec<Subject> {
         all.extend(whats.map(|what| Subject { library, what }));
     }
     all
+}
+
+/// A rule that is marked `unchecked` and has changed the program in one of these trials.
+pub(super) fn unchecked_among(trials: &[Trial], registry: &Registry) -> Option<Subject> {
+    let has_changed = |rule: Rule| {
+        trials.iter().any(|trial| trial.progress == Progress::Changed && trial.is_of(rule.set, rule.def.name))
+    };
+    let is_wanted = |subject: &Subject| matches!(subject.what, What::Rule(rule) if rule.def.is_unchecked && has_changed(rule));
+    subjects(registry).into_iter().find(is_wanted)
 }
 
 fn converting_pass(registry: &Registry, set: &'static PatternSet) -> Option<&'static PassDef> {

@@ -41,6 +41,28 @@ fn spanning(ranges: &[Range], axis: Option<i64>, is_narrow: bool, expressed: Typ
         .then(|| UniformType::new(Type::int(8), least, greatest, expressed, axis, scales, zero_points).ty())
 }
 
+/// Like [`spanning`], with the zero points that a fake quantization has.
+///
+/// Its kernel counts from 0 and in `f32`. Where zero lies between two steps, as in a symmetric range, that decides.
+fn nudged(ranges: &[Range], axis: Option<i64>, is_narrow: bool, expressed: Type) -> Option<Type> {
+    let spanned = UniformType::cast(spanning(ranges, axis, is_narrow, expressed)?)?;
+    let first = f32::from(u8::from(is_narrow));
+    let last = f32::from(u8::MAX);
+    let mut zero_points = spanned.zero_points();
+    for (zero_point, &(low, high)) in zero_points.iter_mut().zip(ranges) {
+        if high - low > NARROWEST_RANGE {
+            let step = (high as f32 - low as f32) / (last - first);
+            let unsigned = (first - low as f32 / step).clamp(first, last).round();
+            *zero_point = unsigned as i64 + i64::from(i8::MIN);
+        }
+    }
+    let (least, greatest) = (spanned.least(), spanned.greatest());
+    Some(
+        UniformType::new(spanned.storage(), least, greatest, expressed, axis, spanned.scales(), zero_points)
+            .ty(),
+    )
+}
+
 fn last_axis(ty: Type) -> Option<i64> {
     Some(ty.rank()?.checked_sub(1)? as i64)
 }
@@ -48,7 +70,7 @@ fn last_axis(ty: Type) -> Option<i64> {
 pub(super) fn trained(ir: &Body, fake: Op, is_narrow: bool) -> Option<Type> {
     let input = fake.operand(ir, 0).ty(ir);
     if let Some(fake) = fake.cast::<tf::FakeQuantWithMinMaxArgs>(ir) {
-        return spanning(&[(fake.min(ir).into(), fake.max(ir).into())], None, is_narrow, input.element());
+        return nudged(&[(fake.min(ir).into(), fake.max(ir).into())], None, is_narrow, input.element());
     }
     let lows = computed(ir, fake.operand(ir, 1))?.dense()?;
     let highs = computed(ir, fake.operand(ir, 2))?.dense()?;
@@ -62,7 +84,7 @@ pub(super) fn trained(ir: &Body, fake: Op, is_narrow: bool) -> Option<Type> {
         return None;
     }
     let ranges: Vec<Range> = lows.floats()?.zip(highs.floats()?).collect();
-    spanning(&ranges, axis, is_narrow, input.element())
+    nudged(&ranges, axis, is_narrow, input.element())
 }
 
 pub(super) fn observed_range(ir: &Body, aggregator: Op) -> Option<Attr> {

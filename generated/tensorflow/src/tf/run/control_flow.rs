@@ -5,8 +5,8 @@ use opsmith::{Body, NewOp, Op, Region, Tensor, Type};
 
 use super::{computed, meanings, scalar, string};
 use crate::tf::{
-    Assert, Case, CaseRegion, CheckNumerics, GlobalIterId, If, IfRegion, IsFinite, NotEqual, ToBool, While,
-    WhileRegion,
+    Assert, Case, CaseRegion, CheckNumerics, CheckNumericsV2, GlobalIterId, If, IfRegion, IsFinite, NotEqual,
+    ToBool, While, WhileRegion,
 };
 
 meanings! {
@@ -46,7 +46,7 @@ meanings! {
         let message = || shown.iter().map(Tensor::to_string).collect::<Vec<String>>().join(" ");
         machine.assert(&machine.get(op.condition(ir)), message).map(|()| Vec::new())
     };
-    CheckNumerics => |op, ir, machine| {
+    CheckNumerics | CheckNumericsV2 => |op, ir, machine| {
         let value = machine.get(op.tensor(ir));
         let is_finite = computed(machine, IsFinite::DEF, std::slice::from_ref(&value))?;
         machine.assert(&is_finite, || format!("`{}` is not finite", op.message(ir))).map(|()| vec![value])

@@ -4,6 +4,7 @@ use opsmith::def::OpDef;
 use opsmith::interpret::{Datum, Flow, Machine};
 use opsmith::{Body, NewOp, Op, Str, Type};
 
+use super::scatters::require_slices;
 use super::shards::Layout;
 use super::{computed, meanings, scalar};
 use crate::tf::*;
@@ -120,9 +121,15 @@ meanings! {
     ResourceScatterSub => |op, ir, machine| scatter(*op, ir, machine, TensorScatterSub::DEF);
     ResourceScatterMin => |op, ir, machine| scatter(*op, ir, machine, TensorScatterMin::DEF);
     ResourceScatterMax => |op, ir, machine| scatter(*op, ir, machine, TensorScatterMax::DEF);
-    ResourceScatterNdAdd => |op, ir, machine| update_by(*op, ir, machine, NewOp::of(TensorScatterAdd::DEF));
+    ResourceScatterNdAdd => |op, ir, machine| {
+        require_slices(*op, ir, machine)?;
+        update_by(*op, ir, machine, NewOp::of(TensorScatterAdd::DEF))
+    };
     ResourceScatterNdSub => |op, ir, machine| update_by(*op, ir, machine, NewOp::of(TensorScatterSub::DEF));
-    ResourceScatterNdUpdate => |op, ir, machine| update_by(*op, ir, machine, NewOp::of(TensorScatterUpdate::DEF));
+    ResourceScatterNdUpdate => |op, ir, machine| {
+        require_slices(*op, ir, machine)?;
+        update_by(*op, ir, machine, NewOp::of(TensorScatterUpdate::DEF))
+    };
     ResourceStridedSliceAssign => |op, ir, machine| {
         update_by(*op, ir, machine, NewOp::of(TensorStridedSliceUpdate::DEF))
     };
