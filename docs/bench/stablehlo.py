@@ -48,7 +48,7 @@ def main() -> None:
             source.write_bytes(step)
             jobs = (
                 partial(tensorflow, THEIRS, source),
-                partial(opsmith, options.tool.resolve(), ["tf-to-stablehlo"], source),
+                partial(opsmith, options.tool.resolve(), ["tf-to-stablehlo=ignore-seeds=true"], source),
             )
             theirs, ours = medians(options.runs, *jobs)
             times = f"{theirs.seconds:.3f} s", f"{ours.seconds:.3f} s", f"{theirs.seconds / ours.seconds:.1f}"

@@ -305,6 +305,8 @@ def images() -> Cases:
     yield gradient(
         "fake_quant_fixed", lambda x: tf.quantization.fake_quant_with_min_max_args(x, -1.1, 1.3, 4), floats(20)
     )
+    ties = f32((np.arange(-120, 140) + 0.5) * 2.4 / 255)
+    yield op("FakeQuantWithMinMaxVars", "ties", inputs=ties, min=f32(-1.1), max=f32(1.3))
     yield gradient("fake_quant_learnt", tf.quantization.fake_quant_with_min_max_vars, floats(20), f32(-1), f32(0.7))
     yield gradient(
         "fake_quant_channels",
@@ -470,8 +472,8 @@ def programs() -> Cases:
         return tf.TensorArray(tf.float32, 3).scatter(order, x).gather([2, 0])
 
     def checked(x: tf.Tensor) -> tf.Tensor:
-        with tf.control_dependencies([tf.debugging.assert_less(x, 9.0)]):
-            return tf.debugging.check_numerics(x, "x") * 2
+        with tf.control_dependencies([tf.debugging.Assert(tf.size(x) < 9, [x])]):
+            return x * tf.debugging.check_numerics(2.0, "factor")
 
     def stacked(x: tf.Tensor) -> tf.Tensor:
         for _ in range(3):

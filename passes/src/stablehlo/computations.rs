@@ -9,7 +9,8 @@ use opsmith_generated::tf_device::ClusterFunc;
 use opsmith_generated::wire::Message;
 use opsmith_generated::wire::compile_metadata::Metadata;
 
-use super::ToStablehlo;
+use super::facts::has_seed;
+use super::{StatefulDraws, ToStablehlo};
 
 const REPLICAS: Key<i32> = Key::new("mhlo.num_replicas");
 const PARTITIONS: Key<i32> = Key::new("mhlo.num_partitions");
@@ -33,14 +34,18 @@ pub fn emit(
     }
     let compiles = module.all::<Compile>();
     if compiles.is_empty() {
-        return Some(print(&lowered(module.clone(), registry, diagnostics)?, options));
+        return Some(print(&lowered(module.clone(), "", registry, diagnostics)?, options));
     }
     let mut texts = Vec::new();
     for (number, (id, compile)) in compiles.into_iter().enumerate() {
         let ir = &module[id];
         let mut own = Vec::new();
         let computation = match embedded(compile, ir, number, registry) {
-            Ok(computation) => lowered(computation, registry, &mut own),
+            Ok(computation) => {
+                // A TPU draws from its own generator already, so lowering takes no seed's effect away.
+                own.extend(idle_seed(&computation, compile, ir));
+                lowered(computation, "ignore-seeds=true", registry, &mut own)
+            }
             Err(error) => {
                 own.push(error);
                 None
@@ -71,9 +76,30 @@ fn embedded(compile: Compile, ir: &Body, number: usize, registry: &Registry) -> 
     Ok(computation)
 }
 
-fn lowered(module: Module, registry: &Registry, diagnostics: &mut Vec<Diagnostic>) -> Option<Module> {
+/// A warning, if a random op of the computation has a seed.
+fn idle_seed(computation: &Module, compile: Compile, ir: &Body) -> Option<Diagnostic> {
+    let (id, draw) = computation
+        .all::<StatefulDraws>()
+        .into_iter()
+        .find(|&(id, draw)| has_seed(&computation[id], *draw))?;
+    let name = draw.name(&computation[id]);
+    let message = format!(
+        "the computation that this op belongs to gives `{name}` a seed, which has no effect on a TPU or in StableHLO"
+    );
+    Some(
+        Diagnostic::warning(compile.loc(ir), message)
+            .with_help("to repeat a run, use a stateless op such as `tf.random.stateless_uniform`"),
+    )
+}
+
+fn lowered(
+    module: Module,
+    options: &str,
+    registry: &Registry,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<Module> {
     let mut pipeline = Pipeline::new();
-    if let Err(error) = pipeline.add(ToStablehlo::DEF, &[]) {
+    if let Err(error) = pipeline.add_with_text(ToStablehlo::DEF, options) {
         diagnostics.push(Diagnostic::error(module.loc(), error.to_string()));
         return None;
     }

@@ -1,6 +1,7 @@
 //! What the rules read from attributes and types.
 
 use opsmith::{Attr, Body, Key, Op, Str, Type};
+use opsmith_generated::tf::RandomUniform;
 use opsmith_generated::wire::Message;
 use opsmith_generated::wire::dimensions::{ConvolutionDimensions, DotDimensions};
 use opsmith_generated::wire::sharding::{Sharding, Subgroup};
@@ -9,6 +10,18 @@ const UNSPECIFIED_DIMS: Key<Vec<i64>> = Key::new("unspecified_dims");
 
 pub(super) fn is_dense(x: Attr) -> bool {
     x.dense().is_some() || matches!(x.kind(), opsmith::AttrKind::DenseResource { .. })
+}
+
+pub(super) fn is_all_finite(x: Attr) -> Option<bool> {
+    let numbers = x.dense()?;
+    let distinct = if numbers.is_splat() { 1 } else { numbers.len() };
+    Some(numbers.floats()?.take(distinct).all(f64::is_finite))
+}
+
+pub(super) fn has_seed(ir: &Body, x: Op) -> bool {
+    [RandomUniform::SEED, RandomUniform::SEED2]
+        .into_iter()
+        .any(|key| x.get(ir, key).is_some_and(|seed| seed != 0))
 }
 
 pub(super) fn largest_float(x: Type) -> Option<f64> {

@@ -5,7 +5,7 @@ use opsmith::{Attr, Body, Module, ModulePass, Op, PassContext, Result, Str};
 use opsmith_generated::tf;
 
 use super::refusals::is_fit;
-use super::{BatchNorms, SPECIALIZATION, Specialize, lists};
+use super::{BatchNorms, PROVEN_CHECKS, SPECIALIZATION, Specialize, lists};
 use crate::prepare::decompose::{CHECK_UPDATES, OPTIMIZERS, VARIABLES};
 use crate::prepare::shapes::ShapeInference;
 
@@ -16,7 +16,7 @@ impl ModulePass for Specialize {
 }
 
 pub(super) fn specialize(module: &mut Module, cx: &PassContext<'_>) -> Result {
-    let own = Rewriter::new([&SPECIALIZATION, &tf::DROP_ZEROS, &VARIABLES, &OPTIMIZERS]);
+    let own = Rewriter::new([&SPECIALIZATION, &PROVEN_CHECKS, &tf::DROP_ZEROS, &VARIABLES, &OPTIMIZERS]);
     let checker = Rewriter::new([&CHECK_UPDATES]);
     let canonical = Rewriter::canonical(cx.registry());
     let simplify = |ir: &mut Body, cx: &PassContext<'_>| {

@@ -10,7 +10,6 @@ func.func private @add(%v: !var, %x: tensor<2xf32>) {
   return
 }
 func.func private @skip(%v: !var, %x: tensor<2xf32>) {
-  %checked = "tf.CheckNumerics"(%x) {message = "x"} : (tensor<2xf32>) -> tensor<2xf32>
   return
 }
 

@@ -3,6 +3,7 @@
 mod aliasing;
 mod alike_ops;
 mod arena;
+mod computations;
 mod dialects;
 mod effects;
 mod exactness;
