@@ -54,9 +54,8 @@ impl Program {
 
     /// The unit's expansion, for a build script to write to a file that the crate will `include!`.
     pub fn to_rust_file(&self) -> String {
-        pretty(
-            self.to_rust(&Embedding { include_path: &|_| None, span: &|_| proc_macro2::Span::call_site() }),
-        )
+        let embedding = Embedding { include_path: &|_| None, span: &|_| proc_macro2::Span::call_site() };
+        pretty(self.to_rust(&embedding), allow_unused)
     }
 
     /// The unit's expansion for reading: formatted, and without the copy of its text that importers get.
@@ -65,12 +64,22 @@ impl Program {
             include_path: &|file| Some(file.name.clone()),
             span: &|_| proc_macro2::Span::call_site(),
         };
-        pretty(Emitter::new(self, &embedding).items())
+        pretty(Emitter::new(self, &embedding).items(), |_| {})
     }
 }
 
-fn pretty(items: TokenStream) -> String {
-    syn::parse2(items.clone()).map_or_else(|_| items.to_string(), |file| prettyplease::unparse(&file))
+fn pretty(items: TokenStream, edit: fn(&mut syn::Item)) -> String {
+    let Ok(mut file) = syn::parse2::<syn::File>(items.clone()) else { return items.to_string() };
+    file.items.iter_mut().for_each(edit);
+    prettyplease::unparse(&file)
+}
+
+/// rustc spares what a macro writes these lints, but not a file that is included.
+fn allow_unused(item: &mut syn::Item) {
+    if let syn::Item::Fn(syn::ItemFn { attrs, .. }) | syn::Item::Static(syn::ItemStatic { attrs, .. }) = item
+    {
+        attrs.push(syn::parse_quote!(#[allow(unused)]));
+    }
 }
 
 struct Emitter<'a> {
