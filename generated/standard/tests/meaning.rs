@@ -110,3 +110,41 @@ fn programs_on_scalars_are_compared() {
     assert_eq!(verdict(source, &lowered), Verdict::Agree);
     assert_eq!(verdict(source, &lowered.replace("slt", "ult")), Verdict::Differ);
 }
+
+/// Branches that each take a constant condition from the one before, and add 1 on the way that is taken.
+fn chain_of_branches(length: usize) -> String {
+    let mut source = String::from(
+        "func.func @main(%a: i32) -> i32 {
+        %true = arith.constant true
+        %one = arith.constant 1 : i32
+        cf.br ^step0(%a, %true : i32, i1)",
+    );
+    for at in 0..length {
+        let next = at + 1;
+        source += &format!(
+            "
+        ^step{at}(%x{at}: i32, %c{at}: i1):
+            %sum{at} = arith.addi %x{at}, %one : i32
+            cf.cond_br %c{at}, ^step{next}(%sum{at}, %c{at} : i32, i1), ^other{at}
+        ^other{at}:
+            %d{at} = arith.cmpi eq, %x{at}, %one : i32
+            cf.br ^step{next}(%x{at}, %d{at} : i32, i1)"
+        );
+    }
+    source + &format!("\n^step{length}(%r: i32, %c: i1):\n return %r : i32 }}")
+}
+
+#[test]
+fn a_long_chain_of_branches_is_left_to_sccp() {
+    let limit = opsmith::limits::MAX_BLOCK_ROUNDS;
+    let cases = [
+        ("-canonicalize", limit / 2, false),
+        ("-canonicalize", limit * 2, true),
+        ("-sccp -canonicalize", limit * 2, false),
+    ];
+    for (flags, length, keeps_branches) in cases {
+        let program = after(flags, &chain_of_branches(length));
+        assert_eq!(program.contains("cf.cond_br"), keeps_branches, "{flags}:\n{program}");
+        assert_eq!(run(&program, &[5]).unwrap(), 5 + length as i64, "{flags}");
+    }
+}

@@ -17,6 +17,9 @@ pub const MAX_TOTAL_EXPANSION: usize = 256 << 20;
 /// How many ops one pass may copy where the copies multiply, as those of shared callees do.
 pub const MAX_COPIED_OPS: usize = 4_000_000;
 
+/// How many times one canonicalization simplifies a function's blocks. What is left then stays, and is not refused.
+pub const MAX_BLOCK_ROUNDS: usize = 32;
+
 /// How many results a custom form may ask for with a count, instead of listing their types.
 pub const MAX_COUNTED_RESULTS: usize = 1 << 22;
 

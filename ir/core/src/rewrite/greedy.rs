@@ -7,6 +7,7 @@ use super::scene::{Scene, Target};
 use super::table::{Table, trace};
 use super::{blocks, constants, fold};
 use crate::body::Fact;
+use crate::limits::MAX_BLOCK_ROUNDS;
 use crate::{Body, Diagnostic, IdSet, IndexSet, Loc, Op, Result};
 
 /// A function of `n` ops may be rewritten `REWRITES_PER_OP * n + SPARE_REWRITES` times.
@@ -30,14 +31,18 @@ pub(super) fn apply(table: &Table, target: &mut Target<'_>, scene: &Scene<'_>) -
     let mut run = Run::new(table, scene, target.op_count() - 1, Reach::Body);
     // An op that never runs may use its own result, and a rule that regroups it would never end.
     blocks::simplify(target, false);
+    let mut rounds = 0;
     loop {
         constants::gather(target);
         let budget = run.budget.left;
         let gathered = target.revision();
         run.exhaust(target.walk().collect(), target)?;
-        let has_fewer_blocks = blocks::simplify(target, table.is_canonical);
+        // In a chain of branches that each decide the next, a round settles only one.
+        rounds += 1;
+        let is_cut_short = rounds > MAX_BLOCK_ROUNDS;
+        let has_fewer_blocks = blocks::simplify(target, table.is_canonical && !is_cut_short);
         if run.budget.left == budget && !has_fewer_blocks {
-            if can_settle && target.revision() == gathered {
+            if can_settle && !is_cut_short && target.revision() == gathered {
                 target.settle(&identity);
             }
             return Ok(());
