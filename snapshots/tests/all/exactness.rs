@@ -188,6 +188,44 @@ fn decompositions_agree_with_the_kernels() {
     }
 }
 
+#[test]
+fn a_decomposed_scatter_takes_updates_of_unknown_rank() {
+    let registry = Registry::new(opsmith_passes::LIBRARIES);
+    let cases = [
+        ("[2, 0]> : tensor<2xi32>", "5.0> : tensor<f32>", [6.0, 6.0, 1.0, 1.0, 6.0, 6.0]),
+        ("1> : tensor<i32>", "5.0> : tensor<f32>", [1.0, 1.0, 6.0, 6.0, 1.0, 1.0]),
+        ("1> : tensor<i32>", "[2.0, 3.0]> : tensor<2xf32>", [1.0, 1.0, 3.0, 4.0, 1.0, 1.0]),
+        (
+            "[2, 0]> : tensor<2xi32>",
+            "[[2.0, 3.0], [4.0, 5.0]]> : tensor<2x2xf32>",
+            [5.0, 6.0, 1.0, 1.0, 3.0, 4.0],
+        ),
+    ];
+    for (indices, updates, expected) in cases {
+        let [index_type, update_type] = [indices, updates].map(|text| text.split_once(" : ").unwrap().1);
+        let source = format!(
+            r#"!m = tensor<3x2xf32>
+            !v = tensor<!tf_type.resource<!m>>
+            func.func @main(%v: !v) -> !m {{
+              %i = "tf.Const"() {{value = dense<{indices}}} : () -> {index_type}
+              %u = "tf.Const"() {{value = dense<{updates}}} : () -> {update_type}
+              "tf.PartitionedCall"(%v, %i, %u) {{f = @add}} : (!v, {index_type}, {update_type}) -> ()
+              %r = "tf.ReadVariableOp"(%v) : (!v) -> !m
+              return %r : !m
+            }}
+            func.func private @add(%v: !v, %i: tensor<*xi32>, %u: tensor<*xf32>) {{
+              "tf.ResourceScatterAdd"(%v, %i, %u) : (!v, tensor<*xi32>, tensor<*xf32>) -> ()
+              return
+            }}"#
+        );
+        let output = transcript(&registry, "-tf-device-decompose-resource-ops", "input", source.as_bytes());
+        assert!(output.contains("tf.BroadcastTo") && !output.contains("tf.ResourceScatterAdd"), "{output}");
+        let results = crate::interpreting::run(&output, &Default::default(), |_| 1.0).unwrap();
+        let numbers = results.returned[0].as_ref().unwrap().to_dense().floats().unwrap();
+        assert_eq!(Vec::from_iter(numbers), expected, "{source}");
+    }
+}
+
 /// The numbers in patterns, on a dialect made for the purpose.
 mod literals {
     use super::{Registry, transcript};
