@@ -103,11 +103,11 @@ pub(super) fn calibrated(ir: &Body, seen: Statistics) -> Option<Type> {
     spanning(&[(low.min(0.0), high.max(0.0))], None, false, seen.input(ir).ty(ir).element())
 }
 
-pub(super) fn symmetric(ir: &Body, weights: Value, is_per_channel: bool) -> Option<Type> {
+pub(super) fn symmetric(ir: &Body, weights: Value, channel_dims: i64) -> Option<Type> {
     let weights = numbers(ir, weights).filter(|weights| !weights.is_empty())?;
     let ty = weights.ty();
-    let axis = if is_per_channel { Some(last_axis(ty)?) } else { None };
-    let channels = if is_per_channel { *ty.dims()?.last()? as usize } else { 1 };
+    let axis = if channel_dims > 0 { Some(last_axis(ty)?) } else { None };
+    let channels = ty.dims()?.iter().rev().take(channel_dims as usize).product::<i64>() as usize;
     let mut peaks = vec![0.0_f64; channels];
     let distinct = if weights.is_splat() { channels } else { weights.len() };
     for (index, number) in weights.floats()?.take(distinct).enumerate() {

@@ -38,8 +38,8 @@ pub(super) fn fill(product: Op, kernel: &mut Body, handed: &[Handed]) {
     let types = product.operand_types(kernel);
     let derived: Vec<&str> = product.derived_attrs(kernel).map(|(name, _)| name).collect();
     kernel.attrs_mut(product).retain(|name, _| !derived.contains(&name.as_str()));
-    kernel.set(product, OUTPUT_AXIS, -1_i64);
     if product.is::<Dot>(kernel) {
+        kernel.set(product, OUTPUT_AXIS, -1_i64);
         return;
     }
     // Of the numbers for N, H, W and C, it takes those for H and W.
@@ -58,5 +58,7 @@ pub(super) fn fill(product: Op, kernel: &mut Body, handed: &[Handed]) {
     let groups = channels(types[0]).zip(per_group).and_then(|(all, each)| all.checked_div(each));
     kernel.set(product, Convolution::FEATURE_GROUP_COUNT, groups.unwrap_or(1));
     let has_channel_scales = types[2].rank() == Some(1);
-    kernel.set(product, Convolution::RHS_QUANTIZATION_AXIS, if has_channel_scales { 3_i64 } else { -1 });
+    let axis: i64 = if has_channel_scales { 3 } else { -1 };
+    kernel.set(product, Convolution::RHS_QUANTIZATION_AXIS, axis);
+    kernel.set(product, OUTPUT_AXIS, axis);
 }
