@@ -149,3 +149,55 @@ fn what_stablehlo_cannot_take_is_refused_and_not_made_invalid() {
     let of_integers = refusal(function("Conv", &["1x1x1x1x1xi32"; 2], attrs, "1x1x1x1x1xi32"));
     assert!(of_integers.contains("`tf.Conv` has no lowering"), "{of_integers}");
 }
+
+/// Each text in which one number, or one list, of `line` has been changed.
+fn slips_in(line: &str) -> Vec<String> {
+    let mut slips = Vec::new();
+    for (at, digit) in line.match_indices(|c: char| c.is_ascii_digit()) {
+        let (before, after) = (&line[..at], &line[at + 1..]);
+        if !before.ends_with([' ', '[', '<', 'x', ':']) {
+            continue;
+        }
+        let others =
+            ["0", "1", "2", "5", "-1", "4611686018427387904", "9223372036854775807", "-9223372036854775807"];
+        slips.extend(others.map(|other| format!("{before}{other}{after}")));
+        for separator in [", ", "x"] {
+            slips.push(format!("{before}{digit}{separator}{digit}{after}"));
+            slips.push(format!("{before}{}", after.strip_prefix(separator).unwrap_or(after)));
+        }
+    }
+    slips
+}
+
+#[test]
+fn a_slip_in_a_stablehlo_op_is_refused_or_run() {
+    let registry = Registry::new(opsmith_passes::LIBRARIES);
+    let lines = include_str!("../../programs/stablehlo_indexing.mlir").lines();
+    let definitions = lines.filter(|line| line.starts_with("  %"));
+    let (constants, ops): (Vec<&str>, Vec<&str>) = definitions.partition(|line| line.contains("constant"));
+    let constants = constants.join("\n");
+    let mut bodies = Vec::new();
+    for op in ops {
+        bodies.extend(slips_in(op).into_iter().map(|slip| format!("{constants}\n{slip}")));
+        // The verifier can say nothing of an operand that turns out to have another shape.
+        for (open, actual) in [("tensor<*xi32>", "tensor<i32>"), ("tensor<?x?xi32>", "tensor<0x1xi32>")] {
+            let op = op.replace("%x", "%open").replace("(tensor<2x3xi32>", &format!("({open}"));
+            bodies.push(format!(
+                "{constants}\n%actual = stablehlo.constant dense<1> : {actual}
+                %open = \"tf.Identity\"(%actual) : ({actual}) -> {open}\n{op}"
+            ));
+        }
+    }
+    let mut options = Options::default();
+    options.max_steps = 1000;
+    let mut valid = 0;
+    for body in &bodies {
+        let source = format!("func.func @main() {{\n{body}\nreturn\n}}");
+        if transcript(&registry, "", "input", source.as_bytes()).starts_with("module") {
+            let outcome = std::panic::catch_unwind(|| run(&source, &options, |_| 1.0).is_ok());
+            assert!(outcome.is_ok(), "{source}");
+            valid += 1;
+        }
+    }
+    assert!(valid > 100 && valid < bodies.len() / 2, "{valid} of {}", bodies.len());
+}

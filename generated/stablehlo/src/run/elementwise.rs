@@ -6,7 +6,7 @@ use opsmith::def::OpDef;
 use opsmith::tensor::Complex;
 use opsmith::{Body, Dense, FloatKind, Op, Tensor, Type, TypeKind};
 
-use super::{result_dims, special, word};
+use super::{special, verified_dims, word};
 use crate::chlo;
 use crate::stablehlo::{self as hlo, *};
 
@@ -141,16 +141,22 @@ fn entry<F: Copy>(table: &[(&OpDef, F)], def: &OpDef) -> Option<F> {
     table.iter().find(|(own, _)| *own == def).map(|&(_, function)| function)
 }
 
+/// The same bytes as another type. A truth value takes a byte here, so it cannot be packed into another type.
+fn bitcast(x: &Tensor, ty: Type) -> Option<Tensor> {
+    if x.len() > x.limit() || (x.element() == Type::int(1)) != (ty.element() == Type::int(1)) {
+        return None;
+    }
+    let bytes = x.to_dense();
+    let all = bytes.bytes().repeat(if bytes.is_splat() { x.len() } else { 1 });
+    Tensor::from_dense(Dense::from_bytes(ty, all))
+}
+
 /// `None` if the op is of another family.
 pub(super) fn compute(op: Op, ir: &Body, operands: &[&Tensor]) -> Option<Tensor> {
     let element = op.results(ir).first()?.ty(ir).element();
     match *operands {
         [x] if op.is::<Convert>(ir) => convert(x, element),
-        [x] if op.is::<BitcastConvert>(ir) => {
-            let bytes = x.to_dense();
-            let all = bytes.bytes().repeat(if bytes.is_splat() { x.len() } else { 1 });
-            Tensor::from_dense(Dense::from_bytes(Type::tensor(result_dims(op, ir)?, element), all))
-        }
+        [x] if op.is::<BitcastConvert>(ir) => bitcast(x, Type::tensor(verified_dims(op, ir, [x])?, element)),
         [x] if op.is::<IsFinite>(ir) => x.map(element, |x: f64| Some(i128::from(x.is_finite()))),
         [x] if let Some(op) = op.cast::<ReducePrecision>(ir) => reduce_precision(op, ir, x),
         [x] => of_one(op.def(ir), x, element),

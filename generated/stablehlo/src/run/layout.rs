@@ -4,12 +4,11 @@ use opsmith::tensor::{offset, position};
 use opsmith::{Attr, Body, Dims, Op, Tensor, Type};
 
 use super::elementwise::convert;
-use super::{axes, other_axes, param, result_dims};
+use super::{axes, other_axes, param};
 use crate::stablehlo::*;
 
 /// `None` if the op is of another family.
-pub(super) fn compute(op: Op, ir: &Body, operands: &[&Tensor]) -> Option<Tensor> {
-    let dims = result_dims(op, ir)?;
+pub(super) fn compute(op: Op, ir: &Body, operands: &[&Tensor], dims: &[i64]) -> Option<Tensor> {
     if let Some(iota) = op.cast::<Iota>(ir) {
         let axis = iota.iota_dimension(ir) as usize;
         let count = |at: usize| Some(i128::from(position(at, dims)[axis]));
@@ -92,7 +91,7 @@ fn pad(op: Pad, ir: &Body, parts: [&Tensor; 2], dims: &[i64]) -> Option<Tensor> 
     let (low, interior) = (op.edge_padding_low(ir).0, op.interior_padding(ir).0);
     Tensor::assembled(&parts, dims, |at| {
         let along = |axis: usize| {
-            let (at, step) = (at[axis] - low[axis], interior[axis] + 1);
+            let (at, step) = (at[axis].checked_sub(low[axis])?, interior[axis].saturating_add(1));
             (at >= 0 && at % step == 0 && at / step < parts[0].dims()[axis]).then(|| at / step)
         };
         Some(

@@ -7,12 +7,11 @@ use opsmith::tensor::{Complex, element_count};
 use opsmith::{Body, Op, Tensor};
 
 use super::elementwise::{convert, widest};
-use super::{result_dims, word};
+use super::word;
 use crate::stablehlo::{Cholesky, Fft, TriangularSolve};
 
 /// `None` if the op is of another family.
-pub(super) fn compute(op: Op, ir: &Body, operands: &[&Tensor]) -> Option<Tensor> {
-    let dims = result_dims(op, ir)?;
+pub(super) fn compute(op: Op, ir: &Body, operands: &[&Tensor], dims: &[i64]) -> Option<Tensor> {
     let items = match *operands {
         [x] if let Some(op) = op.cast::<Fft>(ir) => fft(op, ir, x, dims)?,
         [x] if let Some(op) = op.cast::<Cholesky>(ir) => cholesky(x, op.lower(ir) == Some(true))?,

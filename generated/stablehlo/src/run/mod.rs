@@ -13,6 +13,7 @@ mod special;
 
 use opsmith::hooks::Run;
 use opsmith::interpret::{Datum, Flow, Machine, Object};
+use opsmith::limits::KERNEL_STEPS_PER_ELEMENT;
 use opsmith::tensor::{element_count, position};
 use opsmith::{Attr, AttrKind, Body, DenseArray, Dims, Op, Str, Tensor};
 
@@ -26,10 +27,13 @@ pub(crate) fn run(op: Op, ir: &Body, machine: &mut Machine<'_>) -> Flow<Vec<Datu
     }
     machine.apply_to_objects(op, ir, |operands, _| {
         let operands: Vec<&Tensor> = operands.iter().map(Object::tensor).collect::<Option<_>>()?;
-        let result = elementwise::compute(op, ir, &operands)
-            .or_else(|| layout::compute(op, ir, &operands))
-            .or_else(|| products::compute(op, ir, &operands))
-            .or_else(|| linear::compute(op, ir, &operands))?;
+        if let Some(result) = elementwise::compute(op, ir, &operands) {
+            return Some(vec![result.into()]);
+        }
+        let dims = verified_dims(op, ir, operands.iter().copied())?;
+        let result = layout::compute(op, ir, &operands, dims)
+            .or_else(|| products::compute(op, ir, &operands, dims))
+            .or_else(|| linear::compute(op, ir, &operands, dims))?;
         Some(vec![result.into()])
     })
 }
@@ -55,9 +59,25 @@ impl Run for CustomCall {
     }
 }
 
-/// The shape of the op's first result, if it is static.
-fn result_dims(op: Op, ir: &Body) -> Option<&'static [i64]> {
+/// The shape of the op's first result, if that is static and the operands have just the shapes of their types.
+///
+/// Only then has the verifier checked the op's attributes against these operands, on which the kernels rely.
+fn verified_dims<'a>(
+    op: Op,
+    ir: &Body,
+    operands: impl IntoIterator<Item = &'a Tensor>,
+) -> Option<&'static [i64]> {
+    let mut pairs = op.operands(ir).iter().zip(operands);
+    if !pairs.all(|(value, tensor)| value.ty(ir).static_dims() == Some(tensor.dims())) {
+        return None;
+    }
     op.results(ir).first()?.ty(ir).static_dims()
+}
+
+/// Whether a kernel may take so many steps for each element of a result in this shape.
+fn is_affordable(x: &Tensor, dims: &[i64], steps: &[i64]) -> bool {
+    let work = element_count(&[dims, steps].concat());
+    work.is_some_and(|work| work <= x.limit().saturating_mul(KERNEL_STEPS_PER_ELEMENT))
 }
 
 /// A parameter of an attribute such as `#stablehlo.dot<...>`.
@@ -85,6 +105,11 @@ fn positions(dims: &[i64]) -> impl Iterator<Item = Dims> {
     (0..element_count(dims).unwrap_or(0)).map(move |offset| position(offset, dims))
 }
 
+/// The items of a list, or a 1 for each dimension if it is absent or empty.
+fn ones_unless(list: Option<DenseArray<i64>>, rank: usize) -> Vec<i64> {
+    list.map(|list| list.0).filter(|items| !items.is_empty()).unwrap_or(vec![1; rank])
+}
+
 /// How a window moves over some dimensions.
 struct Window {
     strides: Vec<i64>,
@@ -96,19 +121,19 @@ struct Window {
 }
 
 impl Window {
-    /// Each attribute that is absent changes nothing.
+    /// Each attribute that is absent or empty changes nothing.
     fn new(rank: usize, padding: Option<Attr>, lists: [Option<DenseArray<i64>>; 3]) -> Self {
-        let [strides, base_dilations, dilations] =
-            lists.map(|list| list.map_or(vec![1; rank], |list| list.0));
+        let [strides, base_dilations, dilations] = lists.map(|list| ones_unless(list, rank));
         let padding = padding.and_then(|padding| Tensor::from_dense(padding.dense()?)?.ints());
-        Self { strides, padding: padding.unwrap_or(vec![0; 2 * rank]), base_dilations, dilations }
+        let padding = padding.filter(|amounts| !amounts.is_empty()).unwrap_or(vec![0; 2 * rank]);
+        Self { strides, padding, base_dilations, dilations }
     }
 
     /// What one tap of the window at `place` covers in an operand of these sizes; `None` for padding or a gap.
     fn covered(&self, place: &[i64], tap: &[i64], sizes: &[i64]) -> Option<Dims> {
         let along = |axis: usize| {
-            let at =
-                place[axis] * self.strides[axis] + tap[axis] * self.dilations[axis] - self.padding[2 * axis];
+            let start = place[axis].checked_mul(self.strides[axis])?.checked_sub(self.padding[2 * axis])?;
+            let at = tap[axis].checked_mul(self.dilations[axis])?.checked_add(start)?;
             let gap = self.base_dilations[axis];
             (at >= 0 && at % gap == 0 && at / gap < sizes[axis]).then(|| at / gap)
         };

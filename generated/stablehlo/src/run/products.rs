@@ -1,24 +1,23 @@
 //! Sums of products: `dot_general` and `convolution`.
 
 use opsmith::tensor::{Complex, offset, position};
-use opsmith::{Body, Dims, Op, Tensor, TypeKind};
+use opsmith::{AttrKind, Body, Dims, Op, Tensor, TypeKind};
 
 use super::elementwise::convert;
-use super::{Window, axes, other_axes, positions, result_dims};
+use super::{Window, axes, is_affordable, other_axes, positions};
 use crate::stablehlo::{Convolution, DotGeneral};
 
 /// The positions in the two operands whose products one element of the result adds up.
 type Pairs = Vec<[Dims; 2]>;
 
 /// `None` if the op is of another family.
-pub(super) fn compute(op: Op, ir: &Body, operands: &[&Tensor]) -> Option<Tensor> {
+pub(super) fn compute(op: Op, ir: &Body, operands: &[&Tensor], dims: &[i64]) -> Option<Tensor> {
     let &[lhs, rhs] = operands else { return None };
-    let dims = result_dims(op, ir)?;
     let pairs = |at: usize| match op.cast::<Convolution>(ir) {
         Some(op) => convolved(op, ir, [lhs.dims(), rhs.dims(), dims], &position(at, dims)),
         None => contracted(op.cast(ir)?, ir, [lhs.dims(), rhs.dims()], &position(at, dims)),
     };
-    if !op.is::<Convolution>(ir) && !op.is::<DotGeneral>(ir) {
+    if !is_affordable(lhs, dims, &picked(rhs.dims(), &summed_axes(op, ir)?)) {
         return None;
     }
     let element = op.result(ir, 0).ty(ir).element();
@@ -40,6 +39,25 @@ pub(super) fn compute(op: Op, ir: &Body, operands: &[&Tensor]) -> Option<Tensor>
         }
         _ => sums!(i128, 0, |sum: i128, a: i128, b: i128| sum.wrapping_add(a.wrapping_mul(b))),
     }
+}
+
+/// The dimensions of the right operand that each sum goes through.
+fn summed_axes(op: Op, ir: &Body) -> Option<Vec<usize>> {
+    if let Some(op) = op.cast::<Convolution>(ir) {
+        let mut kernel = axes(op.attrs(ir).named(Convolution::DIMENSION_NUMBERS.name())?, "kernel")?;
+        // All but the output features.
+        kernel.remove(1);
+        return Some(kernel);
+    }
+    let op = op.cast::<DotGeneral>(ir)?;
+    axes(op.attrs(ir).named(DotGeneral::DOT_DIMENSION_NUMBERS.name())?, "rhs_contracting_dimensions")
+}
+
+/// Whether the window is turned round along each of `count` dimensions; `None` if the attribute does not say.
+fn reversals(op: Convolution, ir: &Body, count: usize) -> Option<Vec<bool>> {
+    let Some(flags) = op.window_reversal(ir) else { return Some(vec![false; count]) };
+    let AttrKind::DenseArray { items, .. } = flags.kind() else { return None };
+    (items.len() == count).then(|| items.iter().map(|&flag| flag != 0).collect())
 }
 
 /// A position whose items at `axes` are `items`.
@@ -86,12 +104,16 @@ fn convolved(op: Convolution, ir: &Body, [lhs, rhs, result]: [&[i64]; 3], at: &[
     let group_of = |groups: i64| at[1] / (sizes[1] / groups);
     let batch = group_of(op.batch_group_count(ir)) * sizes[0] + at[0];
     let first_feature = group_of(op.feature_group_count(ir)) * filter[0];
+    let is_reversed = reversals(op, ir, input.len() - 2)?;
     let mut pairs = Vec::new();
     for tap in positions(&filter[2..]) {
         let Some(pixel) = window.covered(&at[2..], &tap, &image[2..]) else { continue };
+        let along =
+            |axis: usize| if is_reversed[axis] { filter[2 + axis] - 1 - tap[axis] } else { tap[axis] };
+        let weight: Dims = (0..tap.len()).map(along).collect();
         for feature in 0..filter[0] {
             let left = placed(&input, &[&[batch, first_feature + feature], &pixel[..]].concat());
-            pairs.push([left, placed(&kernel, &[&[feature, at[1]], &tap[..]].concat())]);
+            pairs.push([left, placed(&kernel, &[&[feature, at[1]], &weight[..]].concat())]);
         }
     }
     Some(pairs)

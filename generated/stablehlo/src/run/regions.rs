@@ -1,11 +1,12 @@
 //! Control flow, and ops that take a function of scalars as a region.
 
 use opsmith::interpret::{Datum, Flow, Machine};
-use opsmith::tensor::offset;
+use opsmith::limits::MAX_INTERPRETED_STEPS;
+use opsmith::tensor::{element_count, offset};
 use opsmith::{Body, Diagnostic, Dims, Op, Tensor};
 
 use super::layout::Indexing;
-use super::{Window, other_axes, positions, result_dims};
+use super::{Window, is_affordable, ones_unless, other_axes, positions, verified_dims};
 use crate::stablehlo::*;
 
 /// One scalar of each of an op's inputs.
@@ -31,7 +32,13 @@ pub(super) fn run(op: Op, ir: &Body, machine: &mut Machine<'_>) -> Flow<Vec<Datu
     let tensors: Option<Vec<Tensor>> = operands.iter().map(|operand| machine.tensor(operand)).collect();
     let tensors = tensors.ok_or_else(|| op.error(ir, "can only be run on numbers"))?;
     let mut scalars = Scalars { op, ir, machine };
-    let dims = scalars.known(result_dims(op, ir))?;
+    let dims = scalars.known(verified_dims(op, ir, &tensors))?;
+    // Each element is held as a tensor of its own.
+    if element_count(dims).is_none_or(|count| count > MAX_INTERPRETED_STEPS) {
+        return Err(op
+            .error(ir, format!("can only be run for up to {MAX_INTERPRETED_STEPS} elements"))
+            .into());
+    }
     let rows = match () {
         _ if let Some(op) = op.cast::<Reduce>(ir) => scalars.reduce(op, &tensors, dims)?,
         _ if let Some(op) = op.cast::<ReduceWindow>(ir) => scalars.reduce_window(op, &tensors, dims)?,
@@ -128,9 +135,11 @@ impl Scalars<'_, '_> {
     fn select_and_scatter(&mut self, op: SelectAndScatter, operands: &[Tensor]) -> Flow<Vec<Row>> {
         let (ir, dims) = (self.ir, operands[0].dims());
         let window = Window::new(dims.len(), op.padding(ir), [op.window_strides(ir), None, None]);
-        let taps = op.window_dimensions(ir).map_or(vec![1; dims.len()], |taps| taps.0);
+        let taps = ones_unless(op.window_dimensions(ir), dims.len());
+        let places = operands[1].dims();
+        self.known((places.len() == dims.len() && is_affordable(&operands[0], places, &taps)).then_some(()))?;
         let mut rows: Vec<Row> = positions(dims).map(|_| operands[2..].to_vec()).collect();
-        for place in positions(operands[1].dims()) {
+        for place in positions(places) {
             let mut chosen: Option<Dims> = None;
             for next in positions(&taps).filter_map(|tap| window.covered(&place, &tap, dims)) {
                 let stays = match &chosen {
