@@ -148,3 +148,14 @@ fn a_long_chain_of_branches_is_left_to_sccp() {
         assert_eq!(run(&program, &[5]).unwrap(), 5 + length as i64, "{flags}");
     }
 }
+
+#[test]
+fn a_counter_that_overflows_stops_the_run() {
+    let source = "func.func @main(%upper: i8, %step: i8) -> i8 {
+        %zero = arith.constant 0 : i8
+        %last = scf.for %i = %zero to %upper step %step iter_args(%seen = %zero) -> (i8) : i8 { scf.yield %i : i8 }
+        return %last : i8
+    }";
+    assert_eq!(run(source, &[120, 60]).unwrap(), 60);
+    assert!(run(source, &[127, 60]).unwrap_err().to_string().contains("counter that overflows"));
+}

@@ -63,7 +63,12 @@ fn count(
         let counter = state[0].clone();
         let yielded = turn(machine, state)?;
         let add = NewOp::of(AddI::DEF).with_type(machine.element(&counter));
-        Ok([machine.compute(add, &[counter, step.clone()])?, yielded].concat())
+        let next = machine.compute(add, &[counter.clone(), step.clone()])?;
+        let [from, by, to] = [&counter, &step, &next[0]].map(|datum| machine.tensor(datum)?.int());
+        if from.zip(by).zip(to).is_some_and(|((from, by), to)| by > 0 && to < from) {
+            return Err(machine.error("has a counter that overflows").into());
+        }
+        Ok([next, yielded].concat())
     })?;
     Ok(last.split_off(1))
 }
