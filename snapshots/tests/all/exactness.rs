@@ -189,6 +189,35 @@ fn decompositions_agree_with_the_kernels() {
 }
 
 #[test]
+fn two_reshapes_stay_if_the_first_may_decide_a_size_of_the_second() {
+    let twice = |operand: &str, ty: &str, dims: &str| {
+        constant("[0, 1, -1, 1]", "!i")
+            + &format!(
+                r#"%m = "tf.Reshape"({operand}, %i) : ({ty}, !i) -> tensor<*xf32>
+                %r = "tf.Reshape"(%m, {dims}) : (tensor<*xf32>, !i) -> tensor<*xf32>"#
+            )
+    };
+    check(&twice("%d", "!d", "%k"), "tensor<*xf32>", "Reshape Reshape", "Reshape");
+    check(&twice("%d", "!d", "%j"), "tensor<*xf32>", "Reshape Reshape", "Reshape");
+    check(&twice("%x", "!f", "%j"), "tensor<*xf32>", "Reshape", "Reshape");
+}
+
+#[test]
+fn the_truth_of_a_tensor_of_unknown_rank_is_still_computed() {
+    let ops = r#"%b = "tf.Flags"() : () -> tensor<*xi1>
+        %r = "tf.ToBool"(%b) : (tensor<*xi1>) -> tensor<*xi1>"#;
+    check(ops, "tensor<*xi1>", "Flags ToBool", "Flags ToBool");
+}
+
+#[test]
+fn an_operand_of_unknown_rank_may_widen_a_size_of_one() {
+    let ops = r#"%a = "tf.Unranked"() : () -> tensor<*xf32>
+        %b = "tf.One"() : () -> tensor<1xf32>
+        %r = "tf.Mul"(%a, %b) : (tensor<*xf32>, tensor<1xf32>) -> !f"#;
+    assert_eq!(left("", ops, "!f"), "Unranked One Mul");
+}
+
+#[test]
 fn a_decomposed_scatter_takes_updates_of_unknown_rank() {
     let registry = Registry::new(opsmith_passes::LIBRARIES);
     let cases = [

@@ -48,7 +48,8 @@ fn results(source: &str) -> Vec<opsmith::Tensor> {
 #[test]
 fn operands_that_do_not_suit_a_kernel_are_an_error() {
     let window = r#"ksizes = [1, 1, 1, 1], strides = [1, 0, 1, 1], rates = [1, 1, 1, 1], padding = "SAME""#;
-    let cases: [(&str, &[&str], &str); 17] = [
+    let cases: [(&str, &[&str], &str); 18] = [
+        ("ClipByValue", &["f32", "2xf32", "f32"], ""),
         ("Cholesky", &["2x3xf32"], ""),
         ("Cholesky", &["4096x4096xf32"], ""),
         ("MatrixInverse", &["2x2xf32"], ""),
@@ -76,7 +77,8 @@ fn operands_that_do_not_suit_a_kernel_are_an_error() {
 
 #[test]
 fn lowerings_keep_the_values_of_tensorflow_at_the_edges() {
-    let cases: [(&str, &[&str], &str, &[f64]); 4] = [
+    let cases: [(&str, &[&str], &str, &[f64]); 5] = [
+        ("Cumsum", &["2x0xf32", "1 : i32"], "2x0xf32", &[]),
         (
             "Ndtri",
             &["[1.0e-30, 1.0e-5, 0.0] : 3xf32"],
@@ -96,6 +98,12 @@ fn lowerings_keep_the_values_of_tensorflow_at_the_edges() {
             assert!((0..wanted.len()).all(is_near), "{result}\n{program}");
         }
     }
+}
+
+#[test]
+fn an_empty_batch_is_gathered_from() {
+    let source = function("GatherV2", &["0x2xf32", "0x1xi32", "1 : i32"], "batch_dims = 1", "0x1xf32");
+    assert_eq!(results(&lowered(&source))[0].dims(), [0, 1]);
 }
 
 /// What `@f` gives on four replicas, of which replica `n` has `[[10 n, 10 n + 1], [10 n + 2, 10 n + 3]]`.
@@ -145,6 +153,8 @@ fn what_stablehlo_cannot_take_is_refused_and_not_made_invalid() {
     let refusal = |source: String| transcript(&registry, "-tf-to-stablehlo", "input", source.as_bytes());
     let permute = refusal(function("CollectivePermute", &["f32", "0 : i32"], "", "f32"));
     assert!(permute.contains("needs its pairs of replicas as rows of two"), "{permute}");
+    let buckets = refusal(function("Bucketize", &["2xf32"], "boundaries = [1.0 : f32, 0.5 : f32]", "2xi32"));
+    assert!(buckets.contains("needs its boundaries in order"), "{buckets}");
     let attrs = r#"strides = [1, 1, 1, 1, 1], padding = "SAME""#;
     let of_integers = refusal(function("Conv", &["1x1x1x1x1xi32"; 2], attrs, "1x1x1x1x1xi32"));
     assert!(of_integers.contains("`tf.Conv` has no lowering"), "{of_integers}");

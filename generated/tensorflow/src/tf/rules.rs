@@ -69,13 +69,15 @@ pub(super) fn operands_broadcast(ir: &Body, op: Op) -> bool {
     plain_broadcast(ir, op).is_some() || ranked_broadcast(ir, op).is_some()
 }
 
-/// An unranked operand may add leading dimensions, so only the last ones are compared.
+/// An unranked operand may add leading dimensions, so only the last ones are compared. It may also widen a size of 1.
 pub(super) fn result_fits_broadcast(ir: &Body, op: Op) -> bool {
     let ty = op.result(ir, 0).ty(ir);
     let Some(actual) = ty.dims().filter(|_| plain_broadcast(ir, op) != Some(ty)) else { return true };
+    let may_widen = op.operands(ir).iter().any(|operand| operand.ty(ir).rank().is_none());
+    let fits = |(&a, &b): (&i64, &i64)| a == b || a == DYNAMIC || b == DYNAMIC || (b == 1 && may_widen);
     ranked_broadcast(ir, op).is_none_or(|wanted| {
         let mut pairs = actual.iter().rev().zip(wanted.iter().rev());
-        actual.len() >= wanted.len() && pairs.all(|(&a, &b)| a == b || a == DYNAMIC || b == DYNAMIC)
+        actual.len() >= wanted.len() && pairs.all(fits)
     })
 }
 

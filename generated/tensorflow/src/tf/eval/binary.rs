@@ -53,6 +53,9 @@ fn minimum(x: &Tensor, y: &Tensor) -> Option<Tensor> {
 
 /// A bound that is NaN clips nothing.
 fn clipped(x: &Tensor, low: &Tensor, high: &Tensor) -> Option<Tensor> {
+    if [low, high].iter().any(|bound| bound.rank() > 0 && bound.dims() != x.dims()) {
+        return None;
+    }
     let capped = reals(x, high, |a, b| Some(a.min(b)), |a, b| if b < a { b } else { a })?;
     reals(&capped, low, |a, b| Some(a.max(b)), |a, b| if a < b { b } else { a })
 }
@@ -126,9 +129,9 @@ kernels! {
     };
     BiasAdd => |op, ir, [x, bias]| {
         let is_last = op.data_format(ir) == crate::tf::DataFormat::Nhwc;
-        add(x, &leading(bias, if is_last { 1 } else { x.rank().checked_sub(1)? })?)
+        add(x, &leading(bias, if is_last { 1 } else { x.rank().checked_sub(1)? })?).filter(|sum| sum.dims() == x.dims())
     };
-    BiasAddV1 => |_, _, [x, bias]| add(x, bias);
+    BiasAddV1 => |_, _, [x, bias]| add(x, bias).filter(|sum| sum.dims() == x.dims());
     Sub => |_, _, [x, y]| on_numbers!(N => each::<N>(x, y, |a, b| Some(a - b)));
     Mul => |_, _, [x, y]| on_numbers!(N => each::<N>(x, y, |a, b| Some(a.times(b))));
     Div | RealDiv => |_, _, [x, y]| on_numbers!(N => each::<N>(x, y, Number::over));

@@ -131,6 +131,9 @@ kernels! {
     UpperBound => |op, ir, [sorted, values]| search(sorted, values, result_element(*op, ir), i128::le);
     Bucketize => |op, ir, [x]| {
         let bounds = op.boundaries(ir);
+        if !bounds.is_sorted() {
+            return None;
+        }
         let bucket = |a: f64| Some(bounds.partition_point(|&bound| a.is_nan() || f64::from(bound) <= a) as i128);
         // An integer is compared as an `f32`.
         x.map(Type::int(32), bucket).or_else(|| x.map(Type::int(32), |a: i128| bucket(f64::from(a as f32))))

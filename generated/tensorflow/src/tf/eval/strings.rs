@@ -155,7 +155,10 @@ kernels! {
     StringJoin => |op, ir, [first, rest @ ..]| {
         let separator = op.separator(ir).as_bytes();
         let join = |a: Bytes, b: Bytes| Some(Bytes::from([&a, separator, &b].concat()));
-        rest.iter().try_fold(first.clone(), |joined, x| joined.zip(x, x.element(), join))
+        rest.iter().try_fold(first.clone(), |joined, x| {
+            // Only a scalar is broadcast.
+            (joined.rank() == 0 || x.rank() == 0 || joined.dims() == x.dims()).then(|| joined.zip(x, x.element(), join))?
+        })
     };
     ReduceJoin => |op, ir, [x, axes]| joined_along(x, &axes.ints()?, op.keep_dims(ir), op.separator(ir).as_bytes());
     StringStrip => |_, _, [x]| x.map(x.element(), |text: Bytes| Some(Bytes::from(stripped(&text))));

@@ -106,7 +106,7 @@ meanings! {
     });
     ResourceApplyAdaMax => |op, ir, machine| {
         update(*op, ir, machine, |[var, m, v, beta1_power, lr, beta1, beta2, epsilon, grad]| {
-            let m = decayed(m, grad.clone(), beta1);
+            let m = m + (grad - m) * (ONE - beta1);
             let v = (v * beta2).by(Maximum::DEF, &[&grad.by(Abs::DEF, &[])]);
             [var - lr / (ONE - beta1_power) * &m / (&v + epsilon), m, v]
         })
