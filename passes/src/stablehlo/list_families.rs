@@ -4,12 +4,13 @@
 //! each item that any of them can hold.
 
 use opsmith::control::{Routine, Sink, Source, edges};
-use opsmith::dialects::builtin::{Loop, constant, int, ints};
+use opsmith::dialects::builtin::{Conditional, Loop, constant, int, ints};
 use opsmith::{Attr, Body, HashMap, IndexMap, IndexSet, Op, Type, Value};
 use opsmith_generated::{tf, tf_type};
 
 use super::refusals::{is_fit, is_list};
 use super::{ListReads, ListSizes, ListSources, ListUpdates, SizeQueries};
+use crate::build::is_tf_op;
 
 /// What the ops on one family of lists say of it.
 #[derive(Default)]
@@ -162,8 +163,9 @@ fn connections(op: Op, ir: &Body) -> Vec<(Value, Value)> {
     pairs
 }
 
+/// Whether it is one of TensorFlow's loops or conditionals with regions, whose `tf.Yield`s can hand on a count too.
 pub(super) fn is_control_flow(op: Op, ir: &Body) -> bool {
-    op.is::<tf::WhileRegion>(ir) || op.is::<tf::IfRegion>(ir) || op.is::<tf::CaseRegion>(ir)
+    (op.is::<Loop>(ir) || op.is::<Conditional>(ir)) && is_tf_op(op, ir) && !op.regions(ir).is_empty()
 }
 
 fn can_lower(op: Op, ir: &Body) -> bool {

@@ -1,26 +1,10 @@
 //! Random bits from a state. Only Philox is computed, with its words in the order in which XLA gives them.
 
+use opsmith::tensor::philox;
 use opsmith::{Body, Tensor};
 
 use super::word;
 use crate::stablehlo::RngBitGenerator;
-
-/// The four words of Philox 4x32 with ten rounds (Salmon and others, 2011) for one value of its counter.
-fn philox(key: u64, counter: u128) -> [u32; 4] {
-    let round = |[a, b, c, d]: [u32; 4], number: u32| {
-        let first = u64::from(a) * 0xD251_1F53;
-        let second = u64::from(c) * 0xCD9E_8D57;
-        let low_key = (key as u32).wrapping_add(number.wrapping_mul(0x9E37_79B9));
-        let high_key = ((key >> 32) as u32).wrapping_add(number.wrapping_mul(0xBB67_AE85));
-        [
-            (second >> 32) as u32 ^ b ^ low_key,
-            second as u32,
-            (first >> 32) as u32 ^ d ^ high_key,
-            first as u32,
-        ]
-    };
-    (0..10).fold([0, 32, 64, 96].map(|shift| (counter >> shift) as u32), round)
-}
 
 /// Whether the interpreter knows the op's generator.
 pub(super) fn is_known(op: RngBitGenerator, ir: &Body) -> bool {

@@ -3,10 +3,10 @@
 use std::cmp::Ordering;
 
 use opsmith::def::OpDef;
-use opsmith::tensor::Complex;
+use opsmith::tensor::{Complex, special};
 use opsmith::{Body, Dense, FloatKind, Op, Tensor, Type, TypeKind};
 
-use super::{special, verified_dims, word};
+use super::{verified_dims, word};
 use crate::chlo;
 use crate::stablehlo::{self as hlo, *};
 
@@ -42,12 +42,13 @@ const OF_ONE_REAL: [OfOne<f64, f64>; 37] = [
     (chlo::Asinh::DEF, f64::asinh),
     (chlo::Atan::DEF, f64::atan),
     (chlo::Atanh::DEF, f64::atanh),
-    (chlo::BesselI1e::DEF, special::bessel_i1e),
+    (chlo::BesselI1e::DEF, special::scaled_bessel_i1),
     (chlo::Cosh::DEF, f64::cosh),
-    (chlo::Digamma::DEF, special::digamma),
+    // Unlike `special::digamma`, CHLO's is NaN at 0.
+    (chlo::Digamma::DEF, |x| special::polygamma(0.0, x)),
     (chlo::Erf::DEF, libm::erf),
     (chlo::Erfc::DEF, libm::erfc),
-    (chlo::ErfInv::DEF, special::erf_inv),
+    (chlo::ErfInv::DEF, special::inverse_erf),
     (chlo::Lgamma::DEF, libm::lgamma),
     (chlo::Sinh::DEF, f64::sinh),
     (chlo::Square::DEF, |x| x * x),

@@ -9,7 +9,6 @@ mod linear;
 mod products;
 mod regions;
 mod replicas;
-mod special;
 
 use opsmith::hooks::Run;
 use opsmith::interpret::{Datum, Flow, Machine, Object};

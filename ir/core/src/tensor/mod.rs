@@ -10,10 +10,13 @@
 //! ```
 
 mod display;
+mod philox;
 mod scalar;
 mod shape;
+pub mod special;
 mod storage;
 
+pub use philox::philox;
 use scalar::Data;
 pub use scalar::{Bytes, Complex, Scalar};
 pub use shape::{broadcast_dims, element_count, offset, position};

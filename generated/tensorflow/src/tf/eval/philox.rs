@@ -1,8 +1,7 @@
-//! Philox 4x32 with ten rounds (Salmon and others, 2011), the generator of TensorFlow's random ops.
+//! The streams of random words that TensorFlow's random ops draw from Philox.
 
-const MULTIPLIERS: [u64; 2] = [0xD251_1F53, 0xCD9E_8D57];
-const KEY_STEPS: [u32; 2] = [0x9E37_79B9, 0xBB67_AE85];
-const ROUNDS: usize = 10;
+use opsmith::tensor::philox;
+
 /// The key under which TensorFlow scrambles a seed.
 const SEEDING_KEY: u64 = 0x0246_1E29_3EC8_F720;
 
@@ -32,28 +31,11 @@ impl Philox {
         Self::new(self.key, self.counter.wrapping_add(blocks))
     }
 
-    fn block(&self) -> [u32; 4] {
-        let mut words = [0, 32, 64, 96].map(|shift| (self.counter >> shift) as u32);
-        let mut key = [self.key as u32, (self.key >> 32) as u32];
-        for _ in 0..ROUNDS {
-            let first = MULTIPLIERS[0] * u64::from(words[0]);
-            let second = MULTIPLIERS[1] * u64::from(words[2]);
-            words = [
-                (second >> 32) as u32 ^ words[1] ^ key[0],
-                second as u32,
-                (first >> 32) as u32 ^ words[3] ^ key[1],
-                first as u32,
-            ];
-            key = [key[0].wrapping_add(KEY_STEPS[0]), key[1].wrapping_add(KEY_STEPS[1])];
-        }
-        words
-    }
-
     pub(super) fn word(&mut self) -> u32 {
         if let Some(word) = self.spare.pop() {
             return word;
         }
-        let [first, second, third, fourth] = self.block();
+        let [first, second, third, fourth] = philox(self.key, self.counter);
         self.counter = self.counter.wrapping_add(1);
         self.spare.extend([fourth, third, second]);
         first

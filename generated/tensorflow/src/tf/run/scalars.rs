@@ -1,5 +1,7 @@
 //! XLA's ops that take a function of scalars: reductions, windows and sorting.
 
+use std::slice::from_ref;
+
 use opsmith::interpret::{Datum, Flow, Machine};
 use opsmith::tensor::{element_count, offset, position};
 use opsmith::{Body, Diagnostic, Dims, Op, Symbol, Tensor};
@@ -129,25 +131,25 @@ impl Scalars<'_, '_> {
 
     /// The padding and the gaps hold the initial value.
     fn reduce_window(&mut self, function: Symbol, operands: &[Tensor]) -> Flow<Vec<Tensor>> {
-        let [x, _, extents, strides, base_dilations, dilations, paddings] =
+        let [x, initial, extents, strides, base_dilations, dilations, paddings] =
             self.known(operands.as_array())?;
         let window =
             self.known(Window::of_operands(x.rank(), [strides, paddings, base_dilations, dilations]))?;
         let (extents, places) = self.placed(&window, x, extents)?;
-        let initial = self.row(&operands[1..2], &[])?;
+        let initial = self.row(from_ref(initial), &[])?;
         let mut rows = Vec::new();
         for place in positions(&places) {
             let mut row = initial.clone();
             for tap in positions(&extents) {
                 let next = match window.covered(&place, &tap, x.dims()) {
-                    Some(at) => self.row(&operands[..1], &at)?,
+                    Some(at) => self.row(from_ref(x), &at)?,
                     None => initial.clone(),
                 };
                 row = self.combine(function, &row, &next)?;
             }
             rows.push(row);
         }
-        self.tensors(&operands[..1], &places, &Vec::from_iter(&rows))
+        self.tensors(from_ref(x), &places, &Vec::from_iter(&rows))
     }
 
     fn select_and_scatter(
@@ -156,28 +158,28 @@ impl Scalars<'_, '_> {
         scatter: Symbol,
         operands: &[Tensor],
     ) -> Flow<Vec<Tensor>> {
-        let [x, extents, strides, paddings, source, _] = self.known(operands.as_array())?;
+        let [x, extents, strides, paddings, source, initial] = self.known(operands.as_array())?;
         let ones = self.known(Tensor::filled(strides.element(), strides.dims(), 1))?;
         let window = self.known(Window::of_operands(x.rank(), [strides, paddings, &ones, &ones]))?;
         let (extents, places) = self.placed(&window, x, extents)?;
         self.require(source.dims() == &places[..])?;
-        let initial = self.row(&operands[5..], &[])?;
+        let initial = self.row(from_ref(initial), &[])?;
         let mut rows: Vec<Option<Row>> = vec![None; self.count(x, x.dims())?];
         for place in positions(&places) {
             let mut covered = positions(&extents).filter_map(|tap| window.covered(&place, &tap, x.dims()));
             let Some(mut chosen) = covered.next() else { continue };
             for next in covered {
-                let pair = [self.row(&operands[..1], &chosen)?, self.row(&operands[..1], &next)?];
+                let pair = [self.row(from_ref(x), &chosen)?, self.row(from_ref(x), &next)?];
                 if !self.holds(select, pair.concat())? {
                     chosen = next;
                 }
             }
             let row = &mut rows[self.known(offset(&chosen, x.dims()))?];
-            let added = self.row(&operands[4..5], &place)?;
+            let added = self.row(from_ref(source), &place)?;
             *row = Some(self.combine(scatter, row.as_ref().unwrap_or(&initial), &added)?);
         }
         let rows = Vec::from_iter(rows.iter().map(|row| row.as_ref().unwrap_or(&initial)));
-        self.tensors(&operands[..1], x.dims(), &rows)
+        self.tensors(from_ref(x), x.dims(), &rows)
     }
 
     /// Sorts positions by merging, which is stable, and ends whatever the function says.
